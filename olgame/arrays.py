@@ -1,0 +1,25 @@
+"""Names for the array types that pass between olgame's parts."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Matrix: TypeAlias = "Floats | csr_array[np.float64]"
+
+
+def is_sparse(matrix: Any) -> bool:
+    """Like scipy.sparse.issparse, without the cost of importing SciPy."""
+    return hasattr(matrix, "tocsr")
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view that cannot be written through."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

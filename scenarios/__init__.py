@@ -1,0 +1,1 @@
+"""Ready experiments, which `olgame run` plays by name."""

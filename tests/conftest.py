@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+
+# Test workers share few cores, and BLAS threads would only fight over them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The folder of public data sets, which stay out of the project."""
+    folder = os.environ.get("OLGAME_DATA")
+    if not folder:
+        pytest.skip("OLGAME_DATA does not name a folder of public data sets")
+    return Path(folder).resolve()
