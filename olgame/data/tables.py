@@ -1,0 +1,210 @@
+"""CSV and TSV files as tables of numbers, with or without a column of labels."""
+
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..errors import InputError, suggest
+from .files import decode, read_bytes
+from .layout import ColumnKey, TableLayout
+
+if TYPE_CHECKING:
+    from .cells import Column
+
+
+@attrs.frozen(eq=False)
+class NumberTable:
+    """A file's numbers, row by column, its column names if it has any, and what was left out."""
+
+    values: Floats
+    columns: tuple[str, ...] | None
+    notes: tuple[str, ...]
+
+
+def read_numbers(path: str | PathLike[str], layout: TableLayout | None = None) -> NumberTable:
+    """Read a table in which every cell is a finite number."""
+    path, layout = Path(path), layout or TableLayout()
+    table = Table.parse(path, decode(path, read_bytes(path), layout.encoding), layout).checked()
+    return table.numbers(table.columns)
+
+
+@attrs.frozen(eq=False)
+class Table:
+    """The cells below a file's header."""
+
+    path: Path
+    layout: TableLayout
+    columns: Sequence["Column"]
+    rows: Integers  # each row's number in the file
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, path: Path, text: str, layout: TableLayout) -> "Table":
+        from .cells import split
+
+        table = cls(path, layout, *split(path, text, layout))
+        if table._starts_with_header() if layout.header is None else layout.header:
+            named = [attrs.evolve(column, name=column.cell(0)) for column in table.columns]
+            table = attrs.evolve(table, columns=named)._take(table.rows > table.rows[0])
+        if not len(table.rows):
+            raise InputError(f"{path}: has a header but no rows of data.")
+        return table
+
+    def find(self, wanted: ColumnKey, key: str) -> "Column":
+        """The column that the scenario key `key` asks for."""
+        where = f"{self.path}: {key} = {wanted!r}"
+        if isinstance(wanted, int):
+            last = self.columns[-1].index
+            index = wanted if wanted >= 0 else last + 1 + wanted
+            if found := [column for column in self.columns if column.index == index]:
+                return found[0]
+            raise InputError(f"{where} is no column with data. Indices run from 0 to {last}.")
+        names = [column.name for column in self.columns if column.name]
+        if not names:
+            raise InputError(f"{where} is a name, but there is no header. Give an index, from 0.")
+        found = [column for column in self.columns if column.name == wanted] or [
+            column for column in self.columns if column.name.casefold() == wanted.casefold()
+        ]
+        if not found:
+            raise InputError(f"{where} is not in the header. {suggest(wanted, names)}")
+        if len(found) > 1:
+            raise InputError(f"{where} names {len(found)} columns. Give an index, from 0.")
+        return found[0]
+
+    def wanted_columns(self, label: "Column | None" = None) -> list["Column"]:
+        """Every column but those that the user leaves out and one of row names."""
+        ignored = [self.find(key, "ignore_columns") for key in self.layout.ignore_columns]
+        if self._has_row_names():
+            ignored.append(self.columns[0])
+        wanted = [column for column in self.columns if column is label or column not in ignored]
+        if not wanted:
+            raise InputError(f"{self.path}: ignore_columns leaves no columns.")
+        return wanted
+
+    def checked(self, label: "Column | None" = None, text_label: bool = False) -> "Table":
+        """The wanted columns, with a number in each cell but those of a column of text labels."""
+        columns, notes = self.wanted_columns(label), list(self.notes)
+        if self._has_row_names() and self.columns[0] is not label:
+            notes.append(f"{self.path.name}: the unnamed first column is taken for row names.")
+        gaps = np.zeros(len(self.rows), dtype=np.bool_)
+        faults = []
+        for column in columns:
+            faulty = np.isnan(column.numbers)
+            if not faulty.any():
+                continue
+            missing = column.missing()
+            gaps |= missing
+            if text_label and column is label:
+                faulty = missing
+            if self.layout.drop_missing:
+                faulty = faulty & ~missing
+            if faulty.any():
+                faults.append((int(faulty.argmax()), column))
+        if faults:
+            row, column = min(faults, key=lambda fault: fault[0])
+            raise InputError(
+                f"{self.path}: row {self.rows[row]}, {column}: "
+                + self._explain(row, column, int(gaps.sum()))
+            )
+        if gaps.all():
+            raise InputError(f"{self.path}: every row has a missing value, so none is left.")
+        if gaps.any():
+            notes.append(dropped_note(self.path, int(gaps.sum()), len(gaps)))
+        return attrs.evolve(self, columns=columns, notes=tuple(notes))._take(~gaps)
+
+    def numbers(self, columns: Sequence["Column"]) -> NumberTable:
+        names = tuple(column.name for column in columns)
+        values = np.ascontiguousarray(np.array([column.numbers for column in columns]).T)
+        return NumberTable(values, names if any(names) else None, self.notes)
+
+    def _take(self, kept: np.typing.NDArray[np.bool_]) -> "Table":
+        columns = [column.take(kept) for column in self.columns]
+        return attrs.evolve(self, columns=columns, rows=self.rows[kept])
+
+    def _starts_with_header(self) -> bool:
+        """Whether the first row holds names. Only columns with numbers further down can tell."""
+        numeric = [column for column in self.columns if np.isfinite(column.numbers[1:]).any()]
+        first = np.array([column.numbers[0] for column in numeric or self.columns])
+        if np.isnan(first).all() and not numeric:
+            return not _looks_numeric(self.columns[0].cell(0))
+        words = [
+            column
+            for column in numeric
+            if np.isnan(column.numbers[0])
+            and not column.take(self.rows == self.rows[0]).missing()[0]
+            and not _looks_numeric(column.cell(0))
+        ]
+        if words and np.isnan(first).all():
+            return True
+        where = f"{self.path}: row {self.rows[0]}"
+        settle = "Set header = true if it is a header, or header = false if it is data."
+        if words:
+            raise InputError(
+                f"{where} mixes numbers with text: {words[0]} holds {words[0].cell(0)!r}. {settle}"
+            )
+        if _numbers_the_columns([c for c in numeric if np.isfinite(c.numbers[0])]):
+            raise InputError(f"{where} counts 0, 1, 2, ..., like a data frame's header. {settle}")
+        return False
+
+    def _has_row_names(self) -> bool:
+        """pandas and R save row names as a first column with no name of its own."""
+        first, *others = self.columns
+        if first.name or not others or not all(column.name for column in others):
+            return False
+        return len(first.text.unique()) == len(self.rows)
+
+    def _explain(self, row: int, column: "Column", rows_with_gaps: int) -> str:
+        cell = column.cell(row)
+        has_number = np.any([np.isfinite(other.numbers) for other in self.columns], axis=0)
+        shown = repr(cell if len(cell) <= 40 else cell[:40] + "...") if cell else "an empty cell"
+        if has_number.any() and row < has_number.argmax() and not _looks_numeric(cell):
+            start = self.rows[has_number.argmax()]
+            return (
+                f"{shown} is not a number, and the numbers start at row {start}. Set skip_rows = "
+                f"{self.rows[has_number.argmax() - 1] - 1} if the header is just above them, or "
+                f"skip_rows = {start - 1} to read no header."
+            )
+        if column.missing()[row]:
+            return (
+                f"{shown} is a missing value. "
+                f"Set drop_missing = true to leave out the {rows_with_gaps} row(s) that have one."
+            )
+        if _looks_numeric(cell):
+            mark = "," if self.layout.decimal == "." else "."
+            advice = f'If "{mark}" is the decimal mark, set decimal = "{mark}". ' * (mark in cell)
+            return (
+                f"{shown} is not a plain number. {advice}"
+                "Save numbers without thousands separators, brackets or units."
+            )
+        if np.isnan(column.numbers).all():
+            key = f'"{column.name}"' if column.name else column.index
+            return (
+                f"{shown} is not a number, nor is the rest of the column. Leave it out with "
+                f"ignore_columns = [{key}], or, if it holds the classes, set label = {key}."
+            )
+        return f"{shown} is not a finite number."
+
+
+def dropped_note(path: Path, dropped: int, rows: int) -> str:
+    return f"{path.name}: {dropped:,} of {rows:,} rows have a missing value and are left out."
+
+
+def _looks_numeric(cell: str) -> bool:
+    """A number in a spelling that is refused, such as 1,5 or (3) or 12%, is still not a name."""
+    return (
+        re.fullmatch(r"(?i)[-+−($€£]*([.,]?\d[\d\s.,']*(e[-+]?\d+)?|inf)[-)%]?", cell) is not None
+    )
+
+
+def _numbers_the_columns(columns: Sequence["Column"]) -> bool:
+    """Whether the first row is 0, 1, 2, ... above values of another sort, unlike a loss matrix."""
+    count = np.arange(len(columns))
+    if len(columns) < 3 or not np.array_equal([column.numbers[0] for column in columns], count):
+        return False
+    return not all(np.isin(column.numbers, count).all() for column in columns)
