@@ -78,7 +78,9 @@ def _find_delimiter(body: str, decimal: str) -> str:
     """The first candidate that most of the opening lines hold outside quotes."""
     lines = islice(re.finditer(r"[^\n]*\S[^\n]*", body), _LINES_SAMPLED)
     sample = [_QUOTED.sub("", line[0]) for line in lines]
-    for mark in "\t;,| ".replace(decimal, ""):
+    # Beside decimal commas, a comma can part cells only where the numbers are quoted.
+    quoted = '"' in body[: 2**16] and not re.search(r"\d,\d", "".join(sample[1:] or sample))
+    for mark in "\t;,| " if decimal == "." or quoted else "\t;| ":
         if 2 * sum(mark in line.strip(" ") for line in sample) > len(sample):
             return mark
     return ";" if decimal == "," else ","
@@ -130,7 +132,7 @@ def _ragged(path: Path, row: Any, delimiter: str, first_row: int) -> InputError:
         advice = "A quote in it is never closed."
     elif row.actual_columns > row.expected_columns:
         if delimiter == ",":
-            advice += " Numbers with a decimal comma need quotes, or semicolons between them."
+            advice += ' For decimal commas, set decimal = ",".'
         if row.number <= _LINES_SAMPLED:
             advice = f"If the table starts here, set skip_rows = {number - 1}. {advice}"
     return InputError(

@@ -30,12 +30,12 @@ def read_bytes(path: Path) -> bytes:
 def decode(path: Path, content: bytes, encoding: str) -> str:
     """The text of a file, with every kind of line ending as a plain newline."""
     try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding=encoding).read()
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
     except LookupError:
         raise InputError(f"encoding = {encoding!r} is not an encoding that Python knows.") from None
     except UnicodeError:
         raise InputError(
-            f"{path}: is not {encoding.removesuffix('-sig')} text. Set encoding to the one it was "
+            f"{path}: is not {encoding} text. Set encoding to the one it was "
             'saved in, such as "cp1252" or "utf-16". Save a workbook as CSV first, and end a '
             "compressed file's name with .gz, .bz2 or .xz."
         ) from None

@@ -70,7 +70,7 @@ def _read_table(table: Table, key: ColumnKey | None, classes: bool) -> Rows:
             "If the cells were not split, set delimiter."
         )
     label = table.find(chosen.index, "label")
-    labels = label.numbers
+    labels: NDArray[Any] = label.numbers
     if np.isnan(labels).any():
         labels = np.array(label.text.to_pylist())
         if (broken := np.strings.find(labels, "\n") >= 0).any():

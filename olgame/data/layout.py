@@ -20,7 +20,7 @@ class TableLayout:
     skip_rows: int = 0
     ignore_columns: tuple[ColumnKey, ...] = ()
     drop_missing: bool = False
-    encoding: str = "utf-8-sig"
+    encoding: str = "utf-8"
 
     def __attrs_post_init__(self) -> None:
         if self.decimal not in (".", ","):

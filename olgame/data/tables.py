@@ -92,6 +92,9 @@ class Table:
         columns, notes = self.wanted_columns(label), list(self.notes)
         if self._has_row_names() and self.columns[0] is not label:
             notes.append(f"{self.path.name}: the unnamed first column is taken for row names.")
+        if len(self.columns) == 1 and (blank := np.ptp(self.rows) + 1 - len(self.rows)):
+            # In a single column, an empty cell and a blank line are saved alike.
+            notes.append(f"{self.path.name}: {blank:,} blank row(s) among the values are left out.")
         gaps = np.zeros(len(self.rows), dtype=np.bool_)
         faults = []
         for column in columns:
@@ -163,6 +166,11 @@ class Table:
         cell = column.cell(row)
         has_number = np.any([np.isfinite(other.numbers) for other in self.columns], axis=0)
         shown = repr(cell if len(cell) <= 40 else cell[:40] + "...") if cell else "an empty cell"
+        if column.missing()[row]:
+            return (
+                f"{shown} is a missing value. "
+                f"Set drop_missing = true to leave out the {rows_with_gaps} row(s) that have one."
+            )
         if has_number.any() and row < has_number.argmax() and not _looks_numeric(cell):
             start = self.rows[has_number.argmax()]
             return (
@@ -170,12 +178,7 @@ class Table:
                 f"{self.rows[has_number.argmax() - 1] - 1} if the header is just above them, or "
                 f"skip_rows = {start - 1} to read no header."
             )
-        if column.missing()[row]:
-            return (
-                f"{shown} is a missing value. "
-                f"Set drop_missing = true to leave out the {rows_with_gaps} row(s) that have one."
-            )
-        if _looks_numeric(cell):
+        if _looks_numeric(cell) and "inf" not in cell.lower():
             mark = "," if self.layout.decimal == "." else "."
             advice = f'If "{mark}" is the decimal mark, set decimal = "{mark}". ' * (mark in cell)
             return (
