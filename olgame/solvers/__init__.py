@@ -1,0 +1,9 @@
+"""Best linear predictors in hindsight, each with a certificate of how near to best it is."""
+
+from .linear import best_linear
+from .margin import max_margin
+from .mistakes import fewest_mistakes
+from .rows import features_of_gram
+from .solution import Margin, Solution
+
+__all__ = ["Margin", "Solution", "best_linear", "features_of_gram", "fewest_mistakes", "max_margin"]

@@ -1,0 +1,128 @@
+"""The best linear predictor under a convex loss."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Matrix, is_sparse
+from ..errors import InputError, suggest
+from .conic import solve_lines
+from .descent import descend, passes
+from .kinked import solve_kinked
+from .losses import Kinked, Logistic, Sampled, ScalarLoss, Square, row_loss
+from .newton import newton
+from .problem import Problem, Region
+from .rows import DENSE_LIMIT, affordable, checked, row_span, used_columns
+from .solution import Solution
+
+Loss = Kinked | Logistic | Square | Sampled
+
+
+def best_linear(
+    x: Matrix,
+    y: Floats,
+    loss: str | ScalarLoss,
+    *,
+    ball: float = math.inf,
+    norm: str = "l2",
+    ridge: float = 0.0,
+    counts: Floats | None = None,
+    thorough: bool = False,
+) -> Solution:
+    """Minimises Σ counts·loss(w·x, y) + ridge·‖w‖₂²/2 over the "l2" or "l1" ball.
+
+    `loss` is "hinge", "logistic", "square", "absolute", "perceptron", or an object with
+    `value(score, y)` and `slope(score, y)` that is convex in the score. A problem too large to
+    factorise gets a wider interval, unless `thorough` is set.
+    """
+    if norm not in ("l1", "l2"):
+        raise InputError(f"There is no norm {norm!r}. {suggest(norm, ('l1', 'l2'))}")
+    if not (ball >= 0 and 0 <= ridge < math.inf):
+        raise InputError(f"The ball ({ball}) and the ridge ({ridge}) must be at least 0.")
+    x, y, counts = checked(x, y, counts, binary=loss in ("hinge", "logistic", "perceptron"))
+    x, lift = used_columns(x)
+    losses = row_loss(loss, y)
+    problem = Problem(x, losses, counts, Region(ball, norm if ball < math.inf else "l2", ridge))
+    if x.shape[1] == 0 or ball == 0:
+        return Solution(problem.upper, problem.upper, lift(problem.weights), 0.0)
+    # Overflow spoils a suggestion at worst, and the problem checks each one.
+    with np.errstate(all="ignore"):
+        _try_tangents_at_zero(problem, losses)
+        if not problem.solved():
+            _solve(problem, losses, thorough)
+    if isinstance(losses, Sampled) and problem.lower > problem.upper + 1e-6 * (
+        1 + abs(problem.upper)
+    ):
+        raise InputError(
+            f"The loss {type(loss).__name__} is not convex, or `slope` is not its derivative: "
+            "it falls below its own tangents."
+        )
+    weights = problem.weights
+    lower = min(problem.lower, problem.upper)
+    return Solution(problem.upper, lower, lift(weights), math.sqrt(weights @ weights))
+
+
+def _try_tangents_at_zero(problem: Problem, loss: Loss) -> None:
+    """Settles the common case of a ball so small that the loss is linear on it."""
+    zeros = np.zeros(len(problem.counts))
+    if isinstance(loss, Sampled):
+        loss.add_tangents(zeros)
+        if not len(loss.lines()[0]):
+            raise InputError("A loss must have a finite value and slope at the score 0.")
+    else:
+        problem.offer_slopes(zeros)
+    slopes = loss.slopes(zeros)
+    problem.offer_slopes(slopes)
+    response = problem.region.best_response(problem.gradient(slopes))
+    if response is not None and not isinstance(loss, Sampled):
+        problem.offer_weights(response)
+
+
+def _solve(problem: Problem, loss: Loss, thorough: bool) -> None:
+    x, rotate = problem.x, problem.region.norm == "l2"
+    kinked = isinstance(loss, Kinked)
+    fits = (min(x.shape) if rotate else x.shape[1]) ** 2 <= DENSE_LIMIT
+    if not (affordable(x, rotate=rotate) or (thorough and (fits or kinked))):
+        descend(problem, passes(problem, thorough=thorough))
+    elif rotate and x.shape[1] > x.shape[0] and (affordable(x) or not (kinked and is_sparse(x))):
+        features, lift = row_span(x)
+        narrow = Problem(features, loss, problem.counts, problem.region)
+        narrow.offer_slopes(problem.slopes)
+        _factorise(narrow, loss, thorough)
+        problem.offer_weights(lift(narrow.weights))
+        problem.offer_slopes(narrow.slopes)
+    else:
+        _factorise(problem, loss, thorough)
+
+
+def _factorise(problem: Problem, loss: Loss, thorough: bool) -> None:
+    if isinstance(loss, Kinked):
+        solve_kinked(problem, loss)
+    elif isinstance(loss, Sampled):
+        _solve_sampled(problem, loss, thorough)
+    else:
+        newton(problem, loss)
+
+
+def _solve_sampled(problem: Problem, loss: Sampled, thorough: bool) -> None:
+    """Newton's method settles a smooth loss, and cutting planes for each row settle the others."""
+    newton(problem, loss, steps=30)
+    if problem.solved(1e-8):
+        return
+    if problem.x.size + 20 * len(problem.counts) > 3 * 10**5 and not thorough:
+        descend(problem, passes(problem, thorough=False))
+        return
+    scores = problem.x @ problem.weights
+    loss.forget_tangents()
+    for offset in (-10.0, -1.0, 0.0, 1.0, 10.0):
+        loss.add_tangents(scores + offset * (1 + np.abs(scores).mean()))
+    for _ in range(40 if thorough or len(scores) <= 500 else 10):
+        weights, slopes = solve_lines(problem, *loss.lines())
+        if not np.isfinite(weights).all():
+            return
+        problem.offer_weights(weights)
+        problem.offer_slopes(slopes)
+        problem.mend_slopes(slopes)
+        if problem.solved(1e-8):
+            return
+        loss.add_tangents(problem.x @ weights)

@@ -1,0 +1,166 @@
+"""Convex losses as the solvers see them: one function of the score for each row.
+
+A dual point is a slope for each row. `intercepts` gives the height at score 0 of a line with
+that slope which stays under the row's loss, so the lines' sum is a lower bound at any weights.
+"""
+
+from typing import Protocol
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError, suggest
+
+NAMES = ("hinge", "logistic", "square", "absolute", "perceptron")
+
+
+class ScalarLoss(Protocol):
+    """A user's loss, convex in the score. `slope` may be any subgradient."""
+
+    def value(self, score: float, y: float, /) -> float: ...
+    def slope(self, score: float, y: float, /) -> float: ...
+
+
+class RowLoss(Protocol):
+    def values(self, scores: Floats) -> Floats: ...
+    def slopes(self, scores: Floats) -> Floats: ...
+    def intercepts(self, slopes: Floats) -> Floats: ...
+    def slope_range(self) -> tuple[Floats, Floats]: ...
+
+
+class SmoothLoss(RowLoss, Protocol):
+    def curvatures(self, scores: Floats) -> Floats: ...
+
+
+@attrs.frozen(eq=False)
+class Kinked:
+    """Zero at the score `target`, with slope `left` below it and `right` above."""
+
+    target: Floats
+    left: Floats
+    right: Floats
+
+    def values(self, scores: Floats) -> Floats:
+        return self.slopes(scores) * (scores - self.target)
+
+    def slopes(self, scores: Floats) -> Floats:
+        return np.where(scores < self.target, self.left, self.right)
+
+    def intercepts(self, slopes: Floats) -> Floats:
+        return -slopes * self.target
+
+    def slope_range(self) -> tuple[Floats, Floats]:
+        return self.left, self.right
+
+    def lines(self) -> tuple[Floats, Floats]:
+        slopes = np.stack([self.left, self.right])
+        return slopes, self.intercepts(slopes)
+
+
+@attrs.frozen(eq=False)
+class Logistic:
+    y: Floats
+
+    def values(self, scores: Floats) -> Floats:
+        return np.logaddexp(0.0, -self.y * scores)
+
+    def slopes(self, scores: Floats) -> Floats:
+        return -self.y * np.exp(-np.logaddexp(0.0, self.y * scores))
+
+    def curvatures(self, scores: Floats) -> Floats:
+        odds = np.exp(-np.abs(scores))
+        return odds / (1 + odds) ** 2
+
+    def intercepts(self, slopes: Floats) -> Floats:
+        p = np.abs(slopes)
+        entropy: Floats = -p * np.log(p + (p == 0)) - (1 - p) * np.log1p((p == 1) - p)
+        return entropy
+
+    def slope_range(self) -> tuple[Floats, Floats]:
+        return np.minimum(-self.y, 0.0), np.maximum(-self.y, 0.0)
+
+
+@attrs.frozen(eq=False)
+class Square:
+    y: Floats
+
+    def values(self, scores: Floats) -> Floats:
+        return (scores - self.y) ** 2
+
+    def slopes(self, scores: Floats) -> Floats:
+        return 2 * (scores - self.y)
+
+    def curvatures(self, scores: Floats) -> Floats:
+        return np.full(len(scores), 2.0)
+
+    def intercepts(self, slopes: Floats) -> Floats:
+        return -slopes * (self.y + slopes / 4)
+
+    def slope_range(self) -> tuple[Floats, Floats]:
+        return np.full(len(self.y), -np.inf), np.full(len(self.y), np.inf)
+
+
+@attrs.define(eq=False)
+class Sampled:
+    """A user's loss, of which convexity and the tangents taken so far are all that is known."""
+
+    loss: ScalarLoss
+    y: Floats
+    _slopes: list[Floats] = attrs.field(factory=list)
+    _intercepts: list[Floats] = attrs.field(factory=list)
+
+    def values(self, scores: Floats) -> Floats:
+        return np.fromiter(map(self.loss.value, scores.tolist(), self.y.tolist()), float)
+
+    def slopes(self, scores: Floats) -> Floats:
+        return np.fromiter(map(self.loss.slope, scores.tolist(), self.y.tolist()), float)
+
+    def curvatures(self, scores: Floats) -> Floats:
+        step = 1e-5 * (1 + np.abs(scores))
+        return np.maximum(self.slopes(scores + step) - self.slopes(scores - step), 0) / (2 * step)
+
+    def add_tangents(self, scores: Floats) -> None:
+        slopes = self.slopes(scores)
+        intercepts = self.values(scores) - slopes * scores
+        if np.isfinite(intercepts).all():
+            self._slopes.append(slopes)
+            self._intercepts.append(intercepts)
+
+    def forget_tangents(self) -> None:
+        """Keeps the latest alone."""
+        del self._slopes[:-1], self._intercepts[:-1]
+
+    def lines(self) -> tuple[Floats, Floats]:
+        return np.array(self._slopes), np.array(self._intercepts)
+
+    def intercepts(self, slopes: Floats) -> Floats:
+        """Mixes the two tangents whose slopes are nearest on each side."""
+        known, heights = self.lines()
+        rows = np.arange(len(slopes))
+        below = np.where(known <= slopes, known, -np.inf).argmax(axis=0), rows
+        above = np.where(known >= slopes, known, np.inf).argmin(axis=0), rows
+        width = known[above] - known[below]
+        share = (slopes - known[below]) / np.where(width > 0, width, 1.0)
+        mixed: Floats = (1 - share) * heights[below] + share * heights[above]
+        return mixed
+
+    def slope_range(self) -> tuple[Floats, Floats]:
+        return np.min(self._slopes, axis=0), np.max(self._slopes, axis=0)
+
+
+def row_loss(loss: str | ScalarLoss, y: Floats) -> Kinked | Logistic | Square | Sampled:
+    match loss:
+        case "hinge":
+            return Kinked(y, np.minimum(-y, 0.0), np.maximum(-y, 0.0))
+        case "perceptron":
+            return Kinked(np.zeros(len(y)), np.minimum(-y, 0.0), np.maximum(-y, 0.0))
+        case "absolute":
+            return Kinked(y, np.full(len(y), -1.0), np.ones(len(y)))
+        case "logistic":
+            return Logistic(y)
+        case "square":
+            return Square(y)
+        case str():
+            raise InputError(f"No solver knows the loss {loss!r}. {suggest(loss, NAMES)}")
+    return Sampled(loss, y)

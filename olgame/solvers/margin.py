@@ -1,0 +1,197 @@
+"""The maximum margin: the distance from the origin to the hull of the signed rows y·x."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Integers, Matrix, is_sparse
+from .conic import Program, triplets
+from .descent import descend, passes
+from .losses import Logistic
+from .problem import Problem, Region, cancels
+from .rows import (
+    EPSILON,
+    affordable,
+    checked,
+    column_sizes,
+    dense,
+    row_norms,
+    row_span,
+    scale_rows,
+    used_columns,
+)
+from .solution import Margin
+
+
+def max_margin(x: Matrix, y: Floats, *, thorough: bool = False) -> Margin:
+    """The greatest min y·u·x over unit vectors u, or 0 where the rows cannot be separated.
+
+    A problem too large to factorise gets a wider interval, unless `thorough` is set.
+    """
+    x, y, _ = checked(x, y, binary=True)
+    if not len(y):
+        return Margin(math.inf, math.inf, np.eye(1, x.shape[1])[0], True)
+    x, lift = used_columns(x)
+    hull = Hull(x, y)
+    with np.errstate(all="ignore"):
+        if hull.settled():
+            pass
+        elif affordable(x) or (thorough and not is_sparse(x)):
+            _solve(hull)
+        elif thorough:
+            _solve_sparse(hull)
+        else:
+            _estimate(hull)
+    if hull.weights is not None:
+        return Margin(hull.lower, max(hull.upper, hull.lower), lift(hull.weights), True)
+    return Margin(0.0, hull.upper, None, False if hull.holds_origin else None)
+
+
+class Hull:
+    """The best bounds so far. A direction gives a lower one, and a mixture of rows an upper."""
+
+    def __init__(self, x: Matrix, y: Floats) -> None:
+        self.x, self.y = x, y
+        self.lengths = row_norms(x)
+        self.lower, self.upper = 0.0, float(self.lengths.min())
+        self.weights: Floats | None = None
+        self.holds_origin = self.upper == 0
+        self.support: Integers = np.array([self.lengths.argmin()])
+        self.shares = np.ones(1)
+
+    def settled(self) -> bool:
+        return self.holds_origin or self.upper - self.lower <= 1e-10 * self.upper
+
+    def signed(self, rows: Integers) -> Floats:
+        return dense(self.x[rows]) * self.y[rows, None]
+
+    def offer_direction(self, direction: Floats) -> Floats:
+        """Returns each row's margin."""
+        unit = direction / np.linalg.norm(direction)
+        margins: Floats = self.y * (self.x @ unit)
+        least = margins.min()
+        # A margin as small as the rounding error of its own sum has no certain sign.
+        if least > self.lower and (
+            least > EPSILON * len(unit) * self.lengths.max()
+            or (margins > EPSILON * (abs(self.x) @ np.abs(unit))).all()
+        ):
+            self.lower, self.weights = float(least), unit
+        return margins
+
+    def offer_mixture(self, rows: Integers, shares: Floats) -> None:
+        rows, shares = rows[shares > 0], shares[shares > 0]
+        if not len(rows):
+            return
+        chosen = self.x if len(rows) == len(self.y) and (np.diff(rows) > 0).all() else self.x[rows]
+        shares = shares / shares.sum()
+        point = chosen.T @ (shares * self.y[rows])
+        distance = float(np.linalg.norm(point))
+        vanishes = distance < 1e-12 * self.lengths.max() and cancels(
+            point, shares, column_sizes(chosen)
+        )
+        if distance < self.upper or vanishes:
+            self.upper, self.support, self.shares = min(distance, self.upper), rows, shares
+        self.holds_origin |= vanishes and self.weights is None
+
+
+def _solve(hull: Hull) -> None:
+    x = hull.x
+    if is_sparse(x) and x.shape[1] > x.shape[0]:
+        features, lift = row_span(x)
+        narrow = Hull(features, hull.y)
+        _grow_working_set(narrow)
+        if narrow.weights is not None:
+            hull.offer_direction(lift(narrow.weights))
+        hull.offer_mixture(narrow.support, narrow.shares)
+    else:
+        _grow_working_set(hull)
+    if hull.weights is None and not hull.holds_origin and not is_sparse(x):
+        # Whether rows can be separated does not depend on the units of rows or columns.
+        units = column_sizes(x)
+        lengths = row_norms(x / units)
+        even = Hull(scale_rows(x / units, 1 / lengths), hull.y)
+        _grow_working_set(even)
+        if even.weights is not None:
+            hull.offer_direction(even.weights / units)
+        hull.offer_mixture(even.support, even.shares / lengths[even.support])
+
+
+def _grow_working_set(hull: Hull) -> None:
+    """Solves on a few rows, then on their support and the rows with the least margin."""
+    height, width = hull.x.shape
+    batch = max(100, 2 * width)
+    rows = np.arange(0, height, max(1, height // batch))
+    scale, stalls = hull.upper, 0
+    for _ in range(200):
+        signed = hull.signed(rows)
+        shares = nearest_mixture(signed, scale)
+        before = hull.upper
+        hull.offer_mixture(rows, shares)
+        if hull.settled() or not shares.any():
+            return
+        support = signed[shares > 0]
+        margins = hull.offer_direction(shares @ signed)
+        if not hull.settled() and hull.upper < 1e-2 * hull.lengths.max():
+            # The nearest point is a difference of long rows, so its direction is inaccurate.
+            margins = hull.offer_direction(_equidistant(support))
+        stalls += hull.upper >= before
+        if hull.settled() or stalls == 3:
+            return
+        worst = np.argpartition(margins, min(batch, height - 1))[: batch + 1]
+        rows = np.union1d(rows[shares > 0], worst)
+        scale = max(hull.upper, 1e-14 * hull.lengths.min())
+
+
+def nearest_mixture(signed: Floats, scale: float) -> Floats:
+    """Shares of the hull's nearest point to the origin, by Lawson and Hanson's reduction.
+
+    They are most accurate when `scale` is about that point's distance.
+    """
+    from scipy.optimize import nnls
+
+    order = np.argsort(-np.abs(signed).max(axis=0))
+    system = np.vstack([signed.T[order] / scale, np.ones(len(signed))])
+    try:
+        return np.asarray(
+            nnls(system, np.eye(1, len(system), len(order))[0], maxiter=30 * len(signed))[0]
+        )
+    except RuntimeError:
+        return np.zeros(len(signed))
+
+
+def _equidistant(support: Floats) -> Floats:
+    """The shortest weights that give each row of the support a margin of 1."""
+    from scipy.linalg import qr, solve_triangular
+
+    order = np.argsort(-np.abs(support).max(axis=0))
+    basis, triangle, _ = qr(support.T[order], mode="economic", pivoting=True)
+    rank = np.count_nonzero(triangle.diagonal())
+    weights = np.empty(len(order))
+    weights[order] = basis[:, :rank] @ solve_triangular(
+        triangle[:rank, :rank], np.ones(rank), trans="T"
+    )
+    return weights
+
+
+def _solve_sparse(hull: Hull) -> None:
+    """Maximises t where y·u·x ≥ t and ‖u‖ ≤ 1, as a sparse cone program."""
+    height, width = hull.x.shape
+    rows, columns, values = triplets(scale_rows(hull.x, hull.y / hull.lengths.max()))
+    program, index = Program(width + 1), np.arange(height)
+    margins = program.require(
+        "Nonnegative", np.zeros(height), (rows, columns, -values), (index, 0 * index + width, 1.0)
+    )
+    program.require_ball(Region(1.0), np.ones(width))
+    primal, dual = program.solve(-np.eye(1, width + 1, width)[0], triplets(np.zeros((1, 1))))
+    hull.offer_direction(primal[:width])
+    hull.offer_mixture(index, dual[margins])
+
+
+def _estimate(hull: Hull) -> None:
+    """Descent on the logistic loss turns towards the widest margin, and its slopes mix the rows."""
+    loss = Logistic(hull.y)
+    problem = Problem(hull.x, loss, np.ones(len(hull.y)), Region())
+    problem.lower = 0.0
+    descend(problem, passes(problem, thorough=False))
+    margins = hull.offer_direction(problem.weights)
+    hull.offer_mixture(np.arange(len(margins)), np.abs(loss.slopes(hull.x @ problem.weights)))
