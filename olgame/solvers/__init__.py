@@ -5,5 +5,16 @@ from .margin import max_margin
 from .mistakes import fewest_mistakes
 from .rows import features_of_gram
 from .solution import Margin, Solution
+from .svm import SVM, kernel_svm, linear_svm
 
-__all__ = ["Margin", "Solution", "best_linear", "features_of_gram", "fewest_mistakes", "max_margin"]
+__all__ = [
+    "SVM",
+    "Margin",
+    "Solution",
+    "best_linear",
+    "features_of_gram",
+    "fewest_mistakes",
+    "kernel_svm",
+    "linear_svm",
+    "max_margin",
+]

@@ -48,7 +48,7 @@ class _Path:
 
     def slopes(self) -> Floats:
         above, below = self.room / self.problem.counts
-        return np.where(above < below, self.loss.right - above, self.loss.left + below)
+        return np.asarray(np.where(above < below, self.loss.right - above, self.loss.left + below))
 
     def gap(self) -> float:
         return float(np.vdot(self.parts, self.room) + self._in_cone(1.0, self.weights) @ self.force)

@@ -50,13 +50,6 @@ def best_linear(
         _try_tangents_at_zero(problem, losses)
         if not problem.solved():
             _solve(problem, losses, thorough)
-    if isinstance(losses, Sampled) and problem.lower > problem.upper + 1e-6 * (
-        1 + abs(problem.upper)
-    ):
-        raise InputError(
-            f"The loss {type(loss).__name__} is not convex, or `slope` is not its derivative: "
-            "it falls below its own tangents."
-        )
     weights = problem.weights
     lower = min(problem.lower, problem.upper)
     return Solution(problem.upper, lower, lift(weights), math.sqrt(weights @ weights))
@@ -80,11 +73,11 @@ def _try_tangents_at_zero(problem: Problem, loss: Loss) -> None:
 
 def _solve(problem: Problem, loss: Loss, thorough: bool) -> None:
     x, rotate = problem.x, problem.region.norm == "l2"
-    kinked = isinstance(loss, Kinked)
+    kinked, wide = isinstance(loss, Kinked), x.shape[1] > max(1.5 * x.shape[0], 64)
     fits = (min(x.shape) if rotate else x.shape[1]) ** 2 <= DENSE_LIMIT
     if not (affordable(x, rotate=rotate) or (thorough and (fits or kinked))):
         descend(problem, passes(problem, thorough=thorough))
-    elif rotate and x.shape[1] > x.shape[0] and (affordable(x) or not (kinked and is_sparse(x))):
+    elif rotate and wide and (affordable(x) or not (kinked and is_sparse(x))):
         features, lift = row_span(x)
         narrow = Problem(features, loss, problem.counts, problem.region)
         narrow.offer_slopes(problem.slopes)
@@ -122,6 +115,7 @@ def _solve_sampled(problem: Problem, loss: Sampled, thorough: bool) -> None:
             return
         problem.offer_weights(weights)
         problem.offer_slopes(slopes)
+        problem.offer_slopes(0 * slopes)
         problem.mend_slopes(slopes)
         if problem.solved(1e-8):
             return

@@ -63,7 +63,7 @@ class Logistic:
     y: Floats
 
     def values(self, scores: Floats) -> Floats:
-        return np.logaddexp(0.0, -self.y * scores)
+        return np.asarray(np.logaddexp(0.0, -self.y * scores))
 
     def slopes(self, scores: Floats) -> Floats:
         return -self.y * np.exp(-np.logaddexp(0.0, self.y * scores))
@@ -118,14 +118,26 @@ class Sampled:
 
     def curvatures(self, scores: Floats) -> Floats:
         step = 1e-5 * (1 + np.abs(scores))
-        return np.maximum(self.slopes(scores + step) - self.slopes(scores - step), 0) / (2 * step)
+        rise = self.slopes(scores + step) - self.slopes(scores - step)
+        return np.asarray(np.maximum(rise, 0) / (2 * step))
 
     def add_tangents(self, scores: Floats) -> None:
         slopes = self.slopes(scores)
-        intercepts = self.values(scores) - slopes * scores
-        if np.isfinite(intercepts).all():
-            self._slopes.append(slopes)
-            self._intercepts.append(intercepts)
+        values = self.values(scores)
+        intercepts = values - slopes * scores
+        if not np.isfinite(intercepts).all():
+            return
+        self._slopes.append(slopes)
+        self._intercepts.append(intercepts)
+        known, heights = self.lines()
+        rounding = 1e-7 * (1 + np.abs(known * scores) + np.abs(heights))
+        if (below := (values < known * scores + heights - rounding).any(axis=0)).any():
+            row = below.argmax()
+            raise InputError(
+                f"The loss {type(self.loss).__name__} is not convex, or `slope` is not its "
+                f"derivative: at the score {scores[row]:g}, with the outcome {self.y[row]:g}, "
+                "it falls below one of its tangents."
+            )
 
     def forget_tangents(self) -> None:
         """Keeps the latest alone."""

@@ -11,10 +11,12 @@ from .losses import Logistic
 from .problem import Problem, Region, cancels
 from .rows import (
     EPSILON,
+    Rows,
     affordable,
     checked,
     column_sizes,
     dense,
+    factorise,
     row_norms,
     row_span,
     scale_rows,
@@ -50,7 +52,7 @@ def max_margin(x: Matrix, y: Floats, *, thorough: bool = False) -> Margin:
 class Hull:
     """The best bounds so far. A direction gives a lower one, and a mixture of rows an upper."""
 
-    def __init__(self, x: Matrix, y: Floats) -> None:
+    def __init__(self, x: Rows, y: Floats) -> None:
         self.x, self.y = x, y
         self.lengths = row_norms(x)
         self.lower, self.upper = 0.0, float(self.lengths.min())
@@ -59,8 +61,8 @@ class Hull:
         self.support: Integers = np.array([self.lengths.argmin()])
         self.shares = np.ones(1)
 
-    def settled(self) -> bool:
-        return self.holds_origin or self.upper - self.lower <= 1e-10 * self.upper
+    def settled(self, gap: float = 1e-10) -> bool:
+        return self.holds_origin or self.upper - self.lower <= gap * self.upper
 
     def signed(self, rows: Integers) -> Floats:
         return dense(self.x[rows]) * self.y[rows, None]
@@ -96,7 +98,7 @@ class Hull:
 
 def _solve(hull: Hull) -> None:
     x = hull.x
-    if is_sparse(x) and x.shape[1] > x.shape[0]:
+    if x.shape[1] > (1 if is_sparse(x) else 4) * x.shape[0] and x.shape[1] > 64:
         features, lift = row_span(x)
         narrow = Hull(features, hull.y)
         _grow_working_set(narrow)
@@ -119,6 +121,10 @@ def _solve(hull: Hull) -> None:
 def _grow_working_set(hull: Hull) -> None:
     """Solves on a few rows, then on their support and the rows with the least margin."""
     height, width = hull.x.shape
+    if 200 < height <= 1.25 * width:
+        _exchange_blocks(hull)
+        if hull.settled(1e-8):
+            return
     batch = max(100, 2 * width)
     rows = np.arange(0, height, max(1, height // batch))
     scale, stalls = hull.upper, 0
@@ -135,11 +141,33 @@ def _grow_working_set(hull: Hull) -> None:
             # The nearest point is a difference of long rows, so its direction is inaccurate.
             margins = hull.offer_direction(_equidistant(support))
         stalls += hull.upper >= before
-        if hull.settled() or stalls == 3:
+        complete = margins[rows].min() <= margins.min()
+        if hull.settled(1e-8 if complete else 1e-10) or stalls == 3:
             return
         worst = np.argpartition(margins, min(batch, height - 1))[: batch + 1]
         rows = np.union1d(rows[shares > 0], worst)
         scale = max(hull.upper, 1e-14 * hull.lengths.min())
+
+
+def _exchange_blocks(hull: Hull) -> None:
+    """Guesses the support, and swaps all its errors at once.
+
+    Where rows are independent, as with most kernels, a few factorisations replace thousands of
+    single exchanges. It can cycle, so the steps are few.
+    """
+    rows = np.arange(len(hull.y))
+    signed = hull.signed(rows)
+    gram = signed @ signed.T
+    support = rows
+    for _ in range(30):
+        shares = np.zeros(len(rows))
+        shares[support] = factorise(gram[np.ix_(support, support)])(np.ones(len(support)))
+        short = (gram @ shares < 1 - 1e-11) & (shares == 0)
+        if not short.any() and (shares >= 0).all():
+            break
+        support = np.flatnonzero((shares > 0) | short)
+    hull.offer_mixture(rows, shares)
+    hull.offer_direction(shares @ signed)
 
 
 def nearest_mixture(signed: Floats, scale: float) -> Floats:

@@ -13,8 +13,10 @@ from .newton import newton
 from .problem import Problem, Region
 from .rows import (
     EPSILON,
+    Rows,
     checked,
     column_sizes,
+    dense,
     factorise,
     row_norms,
     scale_rows,
@@ -22,6 +24,7 @@ from .rows import (
     weighted_gram,
 )
 from .solution import Margin, Solution
+from .sweep import most_right, sweep_cost
 
 
 def fewest_mistakes(
@@ -37,11 +40,11 @@ def fewest_mistakes(
     `margin` is the result of `max_margin` on the same rows, if it is at hand. `thorough` spends
     about a hundred times the effort on narrowing the interval.
     """
-    x, y, counts = checked(x, y, counts, binary=True)
-    margin = margin or max_margin(x, y, thorough=thorough)
-    if margin.weights is not None and (y * (x @ margin.weights) > 0).all():
+    rows, y, counts = checked(x, y, counts, binary=True)
+    margin = margin or max_margin(rows, y, thorough=thorough)
+    if margin.weights is not None and (y * (rows @ margin.weights) > 0).all():
         return Solution(0.0, 0.0, margin.weights, 1.0)
-    narrow, lift = used_columns(x)
+    narrow, lift = used_columns(rows)
     live = np.flatnonzero(row_norms(narrow))
     lower = float(counts.sum() - counts[live].sum())
     weights = np.zeros(narrow.shape[1])
@@ -53,14 +56,14 @@ def fewest_mistakes(
     if margin.separable is False:
         lower = max(lower, float(counts.min()))
     weights = lift(weights / (np.linalg.norm(weights) or 1.0))
-    loss = float(counts[y * (x @ weights) <= 0].sum())
+    loss = float(counts[y * (rows @ weights) <= 0].sum())
     return Solution(loss, min(lower, loss), weights, float(np.linalg.norm(weights)))
 
 
 class _Search:
     """Local search for weights that give most of the signed rows a positive score."""
 
-    def __init__(self, signed: Matrix, counts: Floats) -> None:
+    def __init__(self, signed: Rows, counts: Floats) -> None:
         self.signed, self.counts = signed, counts
         self.weights, self.mistakes = np.zeros(signed.shape[1]), float(counts.sum())
 
@@ -101,22 +104,17 @@ class _Search:
         self.offer(moved / np.linalg.norm(moved))
 
 
-def _bracket(signed: Matrix, counts: Floats, effort: int) -> tuple[Floats, float]:
+def _bracket(signed: Rows, counts: Floats, effort: int) -> tuple[Floats, float]:
     """Good weights for rows that are not zero, and a number of mistakes that none can avoid."""
     height, width = signed.shape
     units = column_sizes(signed)
     even = signed.multiply(1 / units).tocsr() if is_sparse(signed) else signed / units
     even = scale_rows(even, 1 / row_norms(even))
+    if width <= 2 or sweep_cost(height, width) <= 3 * 10**4 * effort:
+        return _sweep(even, counts, units)
     search = _Search(even, counts)
-    loss = Logistic(np.ones(height))
-    fit = Problem(even, loss, counts, Region(ridge=1e-4 * counts.mean()))
-    if max(height, width) * width**2 <= 10**9 * effort:
-        newton(fit, loss, steps=8)
-        search.offer(fit.weights)
-        search.anneal(fit.weights, 15)
-    else:
-        descend(fit, passes(fit, thorough=False))
-        search.offer(fit.weights)
+    stride = 1 + even.size // (4 * 10**6 * effort)
+    search.offer(_smooth_start(even[::stride].copy(), counts[::stride], effort))
     rng = np.random.default_rng(0)
     search.slide(rng.standard_normal(width))
     lower = count_conflicts(even, counts, even @ search.weights, effort)
@@ -124,4 +122,26 @@ def _bracket(signed: Matrix, counts: Floats, effort: int) -> tuple[Floats, float
         if search.mistakes <= lower:
             break
         search.slide(rng.standard_normal(width))
+    if search.mistakes > lower and sweep_cost(height, width) <= 10**6 * effort:
+        return _sweep(even, counts, units)
     return search.weights / units, lower
+
+
+def _smooth_start(even: Rows, counts: Floats, effort: int) -> Floats:
+    """Logistic regression, sharpened towards the zero-one loss where that is affordable."""
+    height, width = even.shape
+    loss = Logistic(np.ones(height))
+    fit = Problem(even, loss, counts, Region(ridge=1e-4 * counts.mean()))
+    if max(height, width) * width**2 > 10**9 * effort:
+        descend(fit, passes(fit, thorough=False))
+        return fit.weights
+    newton(fit, loss, steps=8)
+    search = _Search(even, counts)
+    search.offer(fit.weights)
+    search.anneal(fit.weights, 15)
+    return search.weights
+
+
+def _sweep(even: Rows, counts: Floats, units: Floats) -> tuple[Floats, float]:
+    right, weights = most_right(dense(even), counts)
+    return weights / units, float(counts.sum()) - right

@@ -72,7 +72,7 @@ def _step_in_l2_ball(
         if abs(size - ball) <= 1e-12 * ball or (price == 0 and size < ball) or size == 0:
             break
         low, high = (price, high) if size < math.inf and size > ball else (low, price)
-        guess = price + (size / ball - 1) * size**2 / (point @ solve(point))
+        guess = price + float((size / ball - 1) * size**2 / (point @ solve(point)))
         if guess <= 0 and not tried_zero:
             price = 0.0
         elif low < guess <= high * (1 + 1e-9):

@@ -9,9 +9,9 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from ..arrays import Floats, Matrix
+from ..arrays import Floats
 from .losses import RowLoss
-from .rows import EPSILON, column_sizes, factorise, weighted_gram
+from .rows import EPSILON, Rows, column_sizes, factorise, weighted_gram
 
 # The relative gap at which a problem counts as solved.
 GAP = 1e-9
@@ -37,7 +37,7 @@ class Region:
             return self.shrink(weights)
         ordered = np.sort(np.abs(weights))[::-1]
         level = ((np.cumsum(ordered) - self.ball) / np.arange(1, len(ordered) + 1)).max()
-        return np.sign(weights) * np.maximum(np.abs(weights) - level, 0.0)
+        return np.asarray(np.sign(weights) * np.maximum(np.abs(weights) - level, 0.0))
 
     def best_response(self, gradient: Floats) -> Floats | None:
         """The minimiser of gradient·w plus the penalty, if there is one."""
@@ -74,7 +74,7 @@ class Region:
 class Problem:
     """Minimise Σ counts·loss(x·w) plus the region's penalty, over the region's ball."""
 
-    def __init__(self, x: Matrix, loss: RowLoss, counts: Floats, region: Region) -> None:
+    def __init__(self, x: Rows, loss: RowLoss, counts: Floats, region: Region) -> None:
         self.x, self.loss, self.counts, self.region = x, loss, counts, region
         self.weights = np.zeros(x.shape[1])
         self.slopes = np.zeros(len(counts))
@@ -108,8 +108,11 @@ class Problem:
         gradient = self.gradient(slopes)
         least = self.region.least(gradient)
         # Without a ball or a penalty the gradient has to vanish, which floats can only nearly do.
-        if least == -math.inf and cancels(gradient, self.counts * slopes, self.column_sizes):
-            least = -float(np.abs(gradient) @ np.abs(self.weights))
+        charge = float(np.abs(gradient) @ np.abs(self.weights))
+        if least < -charge - GAP * abs(self.upper) / 10 and cancels(
+            gradient, self.counts * slopes, self.column_sizes
+        ):
+            least = -charge
         value = float(self.counts @ self.loss.intercepts(slopes)) + least
         if value > self.lower:
             self.lower, self.slopes = value, slopes
@@ -131,7 +134,7 @@ class Problem:
             if self.region.size(self.weights) > (1 - 1e-6) * self.region.ball:
                 normal = self._normal(residual)
                 towards = solve(normal)
-                residual += normal * max(0.0, -(residual @ towards) / (normal @ towards))
+                residual += normal * max(0.0, float(-(residual @ towards) / (normal @ towards)))
             slopes = slopes - room * (self.x @ solve(residual))
             self.offer_slopes(slopes)
 

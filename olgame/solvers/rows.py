@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Matrix, is_sparse
+from ..arrays import Floats, is_sparse
 from ..errors import InputError
 
+# A `Matrix`, dense or sparse. SciPy's types cannot tell that its product with a vector is a vector.
+Rows = Any
 Lift = Callable[[Floats], Floats]
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -17,7 +19,7 @@ WORK_LIMIT = 10**10
 DENSE_LIMIT = 10**8
 
 
-def checked(x: Any, y: Any, counts: Any = None, *, binary: bool) -> tuple[Matrix, Floats, Floats]:
+def checked(x: Rows, y: Any, counts: Any = None, *, binary: bool) -> tuple[Rows, Floats, Floats]:
     """The rows, their targets and their counts as float arrays, without rows never played."""
     x = x.tocsr().astype(float, copy=False) if is_sparse(x) else np.asarray(x, dtype=float)
     y = np.asarray(y, dtype=float)
@@ -39,7 +41,7 @@ def checked(x: Any, y: Any, counts: Any = None, *, binary: bool) -> tuple[Matrix
     return x, y, counts
 
 
-def used_columns(x: Any) -> tuple[Matrix, Lift]:
+def used_columns(x: Rows) -> tuple[Rows, Lift]:
     """The columns that are not empty, and the map from their weights back to all columns."""
     width = x.shape[1]
     if is_sparse(x):
@@ -67,28 +69,27 @@ def used_columns(x: Any) -> tuple[Matrix, Lift]:
     return x, lift
 
 
-def dense(x: Any) -> Floats:
+def dense(x: Rows) -> Floats:
     return np.asarray(x.toarray() if is_sparse(x) else x)
 
 
-def scale_rows(x: Any, factors: Floats) -> Matrix:
-    scaled: Matrix = x.multiply(factors[:, None]).tocsr() if is_sparse(x) else x * factors[:, None]
-    return scaled
+def scale_rows(x: Rows, factors: Floats) -> Rows:
+    return x.multiply(factors[:, None]).tocsr() if is_sparse(x) else x * factors[:, None]
 
 
-def row_norms(x: Any) -> Floats:
+def row_norms(x: Rows) -> Floats:
     squares = x.multiply(x).sum(axis=1) if is_sparse(x) else np.einsum("ij,ij->i", x, x)
     norms: Floats = np.sqrt(squares)
     return norms
 
 
-def column_sizes(x: Any) -> Floats:
+def column_sizes(x: Rows) -> Floats:
     """The largest magnitude in each column, or 1 in an empty one."""
     sizes = dense(abs(x).max(axis=0)) if is_sparse(x) else np.maximum(x.max(0), -x.min(0))
     return np.where(sizes > 0, sizes, 1.0).ravel()
 
 
-def weighted_gram(x: Any, weights: Floats) -> Floats:
+def weighted_gram(x: Rows, weights: Floats) -> Floats:
     """The sum of weight·xxᵀ over the rows, a block at a time so as to stay in the cache."""
     roots = np.sqrt(weights)
     step = max(2048, 2**16 // x.shape[1])
@@ -114,7 +115,7 @@ def factorise(matrix: Floats) -> Lift:
     return lambda vector: np.asarray(dpotrs(factor, vector, lower=True)[0])
 
 
-def affordable(x: Any, *, rotate: bool = True) -> bool:
+def affordable(x: Rows, *, rotate: bool = True) -> bool:
     """Whether to factorise. `rotate` says that the problem can be posed in the rows' span."""
     height, width = x.shape
     rank = min(height, width) if rotate else width
@@ -122,7 +123,7 @@ def affordable(x: Any, *, rotate: bool = True) -> bool:
     return bool(max(height, rank) * across * rank <= WORK_LIMIT)
 
 
-def row_span(x: Any) -> tuple[Matrix, Lift]:
+def row_span(x: Rows) -> tuple[Rows, Lift]:
     """A wide matrix's rows in an orthonormal basis of their span, and the map of weights back."""
     from scipy.linalg import qr, solve_triangular
 
@@ -131,8 +132,12 @@ def row_span(x: Any) -> tuple[Matrix, Lift]:
     if not is_sparse(x):
         # Householder steps keep each column's accuracy if they meet the largest first.
         order = np.argsort(-column_sizes(x))
-        basis, triangle = qr(x.T[order], mode="economic")
-        return np.ascontiguousarray(triangle.T), lambda v: (basis @ v)[np.argsort(order)]
+        lengths = np.maximum(row_norms(x), 1e-300)
+        basis, triangle, _ = qr(x.T[order] / lengths, mode="economic", pivoting=True)
+        # Directions made of rounding error alone would let huge weights fit anything.
+        real = np.abs(triangle.diagonal()) > 4 * EPSILON * np.sqrt(x.shape[1])
+        basis = basis[:, real][np.argsort(order)]
+        return x @ basis, lambda v: basis @ v
     features, pivots = _pivoted_cholesky(dense(x @ x.T))
     return features, lambda v: x[pivots].T @ solve_triangular(features[pivots].T, v)
 

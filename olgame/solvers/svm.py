@@ -1,0 +1,172 @@
+"""Support vector machines: minimise ‖w‖² + C·Σ hinge(y·(w·x + b)), with the bias b free."""
+
+import math
+from collections.abc import Callable
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats, Integers, Matrix
+from ..errors import InputError
+from .conic import Program, triplets
+from .rows import checked, features_of_gram, row_norms, scale_rows, used_columns
+
+# The most rows of a kernel SVM, whose solver factorises the Gram matrix some twenty times.
+KERNEL_ROWS = 5000
+
+
+@attrs.frozen(eq=False)
+class SVM:
+    """A fitted machine. The least objective lies between `lower` and `objective`.
+
+    The score of x is `bias` plus Σ coefficients·k(row, x) over the training rows numbered in
+    `support`. Without a kernel it is also `weights`·x + `bias`. `norm` is ‖w‖.
+    """
+
+    objective: float
+    lower: float
+    bias: float
+    norm: float
+    support: Integers
+    coefficients: Floats
+    weights: Floats | None
+
+    @property
+    def gap(self) -> float:
+        """The duality gap."""
+        return self.objective - self.lower
+
+    @property
+    def margin(self) -> float:
+        """The distance from the boundary to the scores ±1."""
+        return 1 / self.norm if self.norm else math.inf
+
+
+def linear_svm(x: Matrix, y: Floats, C: float = math.inf) -> SVM:
+    """Solves the primal program. An infinite `C` asks for the hard margin."""
+    x, y, _ = checked(x, y, binary=True)
+    _check_price(C, y)
+    x, lift = used_columns(x)
+    height, width = x.shape
+    radius = float(row_norms(x).max()) or 1.0
+    rows, columns, values = triplets(scale_rows(x, y / radius))
+    index, slacks = np.arange(height), np.arange(height if math.inf > C else 0)
+    program = Program(width + 1 + len(slacks))
+    margins = program.require(
+        "Nonnegative",
+        -np.ones(height),
+        (rows, columns, -values),
+        (index, 0 * index + width, -y),
+        (slacks, width + 1 + slacks, -1.0),
+    )
+    program.require("Nonnegative", np.zeros(len(slacks)), (slacks, width + 1 + slacks, -1.0))
+
+    def solve(unit: float) -> SVM:
+        diagonal = np.arange(width)
+        primal, dual = program.solve(
+            np.append(np.zeros(width + 1), np.full(len(slacks), C / 2 / unit)),
+            (diagonal, diagonal, np.full(width, 1 / (unit * radius**2))),
+        )
+        weights = primal[:width] / radius
+        scores = np.asarray(x @ weights)
+        shares = _feasible(dual[margins] * unit, y, C, y * (scores + primal[width]))
+        dual_weights = np.asarray(x.T @ (shares * y))
+        fit, stretch = _certify(
+            y, C, scores, float(weights @ weights), shares, float(np.sum(dual_weights**2))
+        )
+        return attrs.evolve(fit, weights=lift(stretch * weights))
+
+    return _in_good_units(solve, C, radius**2)
+
+
+def kernel_svm(gram: Floats, y: Floats, C: float = math.inf) -> SVM:
+    """Solves the dual program, given the kernel's value at each pair of training rows."""
+    check_kernel_rows(len(gram))
+    gram, y, _ = checked(gram, y, binary=True)
+    _check_price(C, y)
+    features_of_gram(gram)  # refuses a matrix that is not positive semidefinite
+    height, index = len(y), np.arange(len(y))
+
+    def solve(unit: float) -> SVM:
+        program = Program(height)
+        balance = program.require("Zero", np.zeros(1), (0 * index, index, y))
+        program.require("Nonnegative", np.zeros(height), (index, index, -1.0))
+        if math.inf > C:
+            program.require("Nonnegative", np.ones(height), (index, index, 2 * unit / C))
+        quadratic = triplets(np.triu(gram * np.outer(y, unit * y)))
+        primal, dual = program.solve(-np.ones(height), quadratic)
+        shares = _feasible(primal * unit, y, C, y * (gram @ (primal * unit * y) + dual[balance]))
+        scores = gram @ (shares * y)
+        square_norm = float(scores @ (shares * y))
+        fit, stretch = _certify(y, C, scores, square_norm, shares, square_norm)
+        return attrs.evolve(fit, coefficients=stretch * fit.coefficients)
+
+    return _in_good_units(solve, C, float(gram.diagonal().max()) or 1.0)
+
+
+def _in_good_units(solve: Callable[[float], SVM], C: float, square_radius: float) -> SVM:
+    """Multipliers are near C where labels overlap, and may be as small as 1/R² where not."""
+    if math.inf == C:
+        return solve(1 / square_radius)
+    fits = []
+    for share in (0.5, 1.0, 0.0):
+        fits.append(solve(C / 2 * min(1.0, 2 / (C * square_radius)) ** (1 - share)))
+        if fits[-1].gap <= 1e-8 * fits[-1].objective:
+            break
+    best = min(fits, key=lambda fit: fit.objective)
+    return attrs.evolve(best, lower=min(max(fit.lower for fit in fits), best.objective))
+
+
+def check_kernel_rows(rows: int) -> None:
+    if rows > KERNEL_ROWS:
+        raise InputError(f"A kernel SVM takes at most {KERNEL_ROWS:,} rows, not {rows:,}.")
+
+
+def _check_price(C: float, y: Floats) -> None:
+    if not C > 0:
+        raise InputError(f"C must be above 0, or infinite for the hard margin, not {C}.")
+    if not len(y):
+        raise InputError("An SVM needs at least one row.")
+
+
+def _feasible(shares: Floats, y: Floats, C: float, margins: Floats) -> Floats:
+    """The multipliers, zero beyond the margin, within [0, C/2] and equal in sum on both sides."""
+    shares = np.clip(np.nan_to_num(shares), 0.0, C / 2)
+    shares[(margins > 1) & (shares < 1e-2 * (margins - 1) * shares.max())] = 0.0
+    sums = np.bincount(y > 0, shares, 2)
+    balanced: Floats = shares * (sums.min() / np.maximum(sums, 1e-300))[(y > 0).astype(int)]
+    return balanced
+
+
+def _certify(
+    y: Floats,
+    C: float,
+    scores: Floats,
+    square_norm: float,
+    shares: Floats,
+    dual_square_norm: float,
+) -> tuple[SVM, float]:
+    """Both objectives, and the factor on the weights that makes a hard margin hold exactly."""
+    stretch, penalty = 1.0, 0.0
+    if (y == y[0]).all():
+        stretch, bias = 0.0, y[0]
+    elif math.inf == C:
+        high, low = scores[y > 0].min(), scores[y < 0].max()
+        if not high - low > 1e-12 * np.abs(scores).max():
+            raise InputError(
+                "No boundary was found that separates the two labels, so there is no hard "
+                "margin. Give C a finite value."
+            )
+        stretch, bias = 2 / (high - low), -(high + low) / (high - low)
+    else:
+        # The hinge sum's slope in the bias starts at minus the positives, and gains 1 at each kink.
+        positives = np.count_nonzero(y > 0)
+        bias = np.sort(y - scores)[positives - 1 : positives + 1].mean()
+        penalty = C * np.maximum(0.0, 1 - y * (scores + bias)).sum()
+    square_norm = max(square_norm, 0.0) * stretch**2
+    objective = float(square_norm + penalty)
+    lower = float(np.clip(2 * shares.sum() - dual_square_norm, 0.0, objective))
+    support = np.flatnonzero(shares)
+    coefficients = (shares * y)[support]
+    fit = SVM(objective, lower, float(bias), math.sqrt(square_norm), support, coefficients, None)
+    return fit, float(stretch)

@@ -1,0 +1,74 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn.svm import SVC
+
+from olgame.errors import InputError
+from olgame.solvers import kernel_svm, linear_svm
+
+
+def by_gram(x, y, C=math.inf):
+    return kernel_svm(x @ x.T, y, C)
+
+
+both_forms = pytest.mark.parametrize("fit", [linear_svm, by_gram])
+
+
+@both_forms
+@pytest.mark.parametrize(
+    ("C", "objective", "bias"), [(0.2, 20.85803, 0.4523), (2, 184.9468, 1.0491)]
+)
+def test_soft_margins_on_heart_scale(public, fit, C, objective, bias):
+    svm = fit(*public("heart_scale"), C)
+    assert svm.objective == pytest.approx(objective, rel=1e-6)
+    assert svm.bias == pytest.approx(bias, abs=5e-5)
+    assert svm.gap < 1e-8 * objective
+
+
+@both_forms
+def test_the_hard_margin_bisects_the_nearest_pair_however_far_from_the_origin(fit):
+    x = np.array([[100.0, 1], [104, 1], [98, 5], [109, -3]])
+    svm = fit(x, np.array([-1.0, 1, -1, 1]))
+    assert (svm.margin, svm.bias, svm.objective) == pytest.approx((2, -51, 0.25), rel=1e-6)
+    assert svm.support.tolist() == [0, 1]
+    assert svm.coefficients == pytest.approx([-1 / 8, 1 / 8], rel=1e-6)
+
+
+@pytest.mark.parametrize("C", [0.3, 20, math.inf])
+def test_a_kernel_machine_agrees_with_libsvm_whose_c_is_half_ours(noisy, C):
+    x, y = noisy(90, 3)
+    gram = np.exp(-3 * ((x[:, None] - x) ** 2).sum(axis=2))
+    peer = SVC(C=min(C / 2, 1e9), kernel="precomputed", tol=1e-8).fit(gram, y)
+    svm = kernel_svm(gram, y, C)
+    scores = gram[:, svm.support] @ svm.coefficients + svm.bias
+    assert scores == pytest.approx(peer.decision_function(gram), abs=1e-3)
+    assert svm.support.tolist() == sorted(peer.support_)
+    assert svm.gap < 1e-7 * svm.objective
+
+
+def test_the_objective_is_that_of_the_weights_and_they_are_a_sum_of_support_vectors(noisy):
+    x, y = noisy(120, 5)
+    svm = linear_svm(csr_array(x), y, 3.0)
+    hinge = np.maximum(0, 1 - y * (x @ svm.weights + svm.bias)).sum()
+    assert svm.objective == pytest.approx(svm.weights @ svm.weights + 3 * hinge, rel=1e-12)
+    assert svm.coefficients @ x[svm.support] == pytest.approx(svm.weights, abs=1e-6)
+
+
+@both_forms
+def test_one_label_is_fitted_by_the_bias_alone(noisy, fit):
+    svm = fit(noisy(5, 2)[0], -np.ones(5), 1.0)
+    assert (svm.objective, svm.bias, svm.norm, len(svm.support)) == (0, -1, 0, 0)
+
+
+@both_forms
+def test_overlapping_labels_have_no_hard_margin(noisy, fit):
+    with pytest.raises(InputError, match="Give C a finite value"):
+        fit(*noisy(60, 2))
+
+
+@both_forms
+def test_c_must_be_positive(noisy, fit):
+    with pytest.raises(InputError, match="above 0"):
+        fit(*noisy(6, 2), 0)
