@@ -1,0 +1,1 @@
+"""Exact values of finite games: minimax regret, Rademacher averages and dimensions."""

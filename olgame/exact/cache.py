@@ -1,0 +1,71 @@
+"""Solved games, shared by the player, the adversary and the bounds of a match."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Floats
+from .classes import ClassSolution
+from .graph import LONGEST_HORIZON, STATE_BUDGET, TooLarge
+from .matrices import MatrixSolution
+
+CHEAP_BUDGET = 300_000  # states: well under a second
+
+Solved = TypeVar("Solved", ClassSolution, MatrixSolution)
+
+
+def solved_class(
+    table: Floats, rounds: int, binary: bool, budget: int = STATE_BUDGET
+) -> ClassSolution:
+    return _solved(ClassSolution, table, rounds, budget, binary=binary)
+
+
+def solved_matrix(losses: Floats, rounds: int, budget: int = STATE_BUDGET) -> MatrixSolution:
+    return _solved(MatrixSolution, losses, rounds, budget)
+
+
+def _solved(kind: type[Solved], table: Floats, rounds: int, budget: int, **options: bool) -> Solved:
+    """Cheap and dear solutions are kept apart, since one dear one can take gigabytes."""
+    key: tuple[Any, ...]
+    key = kind, table.astype(np.float64).tobytes(), table.shape, rounds, tuple(options.items())
+    solution = _cheap(*key, min(budget, CHEAP_BUDGET))
+    if isinstance(solution, str) and budget > CHEAP_BUDGET:
+        solution = _dear(*key, budget)
+    if not isinstance(solution, kind):
+        raise TooLarge(solution)
+    return solution
+
+
+def _solve_or_say_why(
+    kind: Callable[..., object],
+    cells: bytes,
+    shape: tuple[int, ...],
+    rounds: int,
+    options: tuple[tuple[str, bool], ...],
+    budget: int,
+) -> object:
+    try:
+        return kind(np.frombuffer(cells).reshape(shape), rounds, budget=budget, **dict(options))
+    except TooLarge as refusal:
+        return str(refusal)
+
+
+_cheap = functools.lru_cache(8)(_solve_or_say_why)
+_dear = functools.lru_cache(1)(_solve_or_say_why)
+
+
+def furthest(solve: Callable[[int, int], Solved], rounds: int, budget: int) -> Solved | None:
+    """The whole game if it fits, or else as many rounds as a small share of the budget reaches."""
+    try:
+        return solve(rounds, budget)
+    except TooLarge:
+        best, horizon = None, 1
+    while horizon < min(rounds, LONGEST_HORIZON // 10):
+        try:
+            best = solve(horizon, min(budget, CHEAP_BUDGET))
+        except TooLarge:
+            break
+        horizon += 1 + horizon // 3
+    return best

@@ -1,0 +1,70 @@
+"""The exact minimax regret of a repeated matrix game, with both sides' optimal strategies."""
+
+import functools
+
+import numpy as np
+
+from ..arrays import Floats
+from .graph import STATE_BUDGET, Position, StateGraph
+from .lattice import to_lattice
+from .simplex import solve_stages
+from .symmetry import find_symmetry
+
+
+class MatrixSolution:
+    """Solves `losses[action, move]` for every horizon up to `rounds`."""
+
+    def __init__(self, losses: Floats, rounds: int, *, budget: int = STATE_BUDGET) -> None:
+        self.rounds = rounds
+        lattice = to_lattice(losses)
+        self._unit = float(lattice.unit)
+        steps, self._columns, moves = np.unique(
+            lattice.levels.T, axis=0, return_index=True, return_inverse=True
+        )
+        self._moves, self._losses = moves.ravel(), steps.T.astype(np.float64)
+        self.graph = StateGraph(steps, find_symmetry(steps, may_be_chain=False), rounds, budget)
+        self._to_go = [np.zeros(self.graph.size(0))]
+        self._to_go_pure = [np.zeros(self.graph.size(0))]
+        worst_gap = 0.0
+        for remaining in range(1, rounds + 1):
+            mixed, pure = [], []
+            for children, shifts in self.graph.take_edges(remaining):
+                values, _, _, gap = solve_stages(self._losses, self._to_go[-1][children] - shifts)
+                mixed.append(values)
+                worst_gap = max(worst_gap, gap)
+                after = (self._to_go_pure[-1][children] - shifts).T.copy()
+                worst = [(after + action[:, None]).max(axis=0) for action in self._losses]
+                pure.append(np.min(worst, axis=0))
+            self._to_go.append(np.concatenate(mixed))
+            self._to_go_pure.append(np.concatenate(pure))
+        self.rounding = lattice.rounding + worst_gap * self._unit
+        self._follow = functools.lru_cache(4096)(self.graph.follow)
+        self.mixtures = functools.lru_cache(4096)(self._mixtures)
+
+    def value(self, rounds: int, *, randomise: bool = True) -> float:
+        return float((self._to_go if randomise else self._to_go_pure)[rounds][0]) * self._unit
+
+    def after(self, position: Position, column: int) -> Position:
+        return self._follow(position)[0][int(self._moves[column])]
+
+    def _outlook(self, position: Position, randomise: bool) -> Floats:
+        """For each distinct move, the regret to come, less the rise in the leader's loss."""
+        children, shifts = self._follow(position)[1]
+        to_go = self._to_go if randomise else self._to_go_pure
+        outlook: Floats = to_go[position.remaining - 1][children[0]] - shifts[0]
+        return outlook
+
+    def _mixtures(self, position: Position) -> tuple[Floats, Floats]:
+        """The optimal distributions over rows and over columns."""
+        _, rows, moves, _ = solve_stages(self._losses, self._outlook(position, True)[None])
+        columns = np.zeros(len(self._moves))
+        columns[self._columns] = moves[0]
+        return rows[0], columns
+
+    def best_row(self, position: Position) -> int:
+        """The optimal choice of a player that may not randomise."""
+        return int((self._losses + self._outlook(position, False)).max(axis=1).argmin())
+
+    def best_column(self, position: Position, mixture: Floats, *, randomise: bool = True) -> int:
+        regrets = mixture @ self._losses + self._outlook(position, randomise)
+        return int(self._columns[regrets.argmax()])

@@ -1,0 +1,171 @@
+"""Games in which the player picks an action unseen: a loss matrix, and experts."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from .analysis import Analysis, Move, Request, checked_index
+from .brackets import finite_class_limits, hedge_limits, littlestone_limits, restarting_limits
+from .cache import furthest, solved_matrix
+from .class_analysis import SOLVED, ClassAnalysis
+from .families import MOST_LISTED_EXPERTS, expert_losses
+from .figures import Figure, Horizon, Limit
+from .simulation import independent_columns_limit, own_tree_limit, promising_mixtures
+from .walks import mean_best_of
+
+
+class MatrixAnalysis(Analysis):
+    """A move is a column of `losses[action, column]`. Rad_n is that of the rows as functions."""
+
+    def __init__(self, losses: Floats, request: Request) -> None:
+        super().__init__(request)
+        self.losses = losses
+        self._rows = ClassAnalysis(losses, request, binary=False)
+        self.own_tree, self.notes = self._rows.own_tree, self._rows.notes
+        self._solved = furthest(
+            lambda rounds, budget: solved_matrix(losses, rounds, budget),
+            request.rounds,
+            request.budget,
+        )
+        self._values: list[Figure] = []
+        self._pure_values: list[Figure] = []
+        if solved := self._solved:
+            self.reach = min(solved.rounds, self._rows.reach)
+            self.states = solved.graph.states + self._rows.states
+            for rounds in range(solved.rounds + 1):
+                pure, error = solved.value(rounds, randomise=False), rounds * solved.rounding
+                self._values.append(Figure.exactly(solved.value(rounds), SOLVED, error))
+                self._pure_values.append(Figure.exactly(pure, SOLVED, error))
+
+    def horizon(self, rounds: int) -> Horizon:
+        averages = self._rows.horizon(rounds)
+        if rounds < len(self._values):
+            value, pure = self._values[rounds], self._pure_values[rounds]
+        else:
+            value, pure = self._brackets(rounds, averages.sequential_rademacher)
+        return attrs.evolve(averages, value=value, value_without_randomising=pure)
+
+    @functools.cached_property
+    def _mixtures(self) -> list[Floats]:
+        return promising_mixtures(self.losses)
+
+    def _brackets(self, rounds: int, average: Figure) -> tuple[Figure, Figure]:
+        rng = self.request.rng(2, rounds)
+        lower = independent_columns_limit(self.losses, self._mixtures, rounds, rng)
+        one_round = float((self.losses - self.losses.min(axis=0)).max(axis=1).min())
+        steady = Limit(rounds * one_round, "always the same row")
+        uppers = [steady, Limit(2 * average.upper, "2·Rad_n")]
+        uppers += hedge_limits(len(self.losses), self._rows.spread, rounds)
+        lowers = [lower, Limit(0.0, "repeating one column")]
+        return (
+            Figure.between(lowers, uppers + restarting_limits(self._values, rounds)),
+            Figure.between(lowers, [steady, *restarting_limits(self._pure_values, rounds)]),
+        )
+
+    def tree(self, signs: Sequence[int], rounds: int) -> int:
+        return self._rows.tree(signs, rounds)
+
+    def next_moves(self, history: Sequence[Move], rounds: int) -> dict[Move, float]:
+        if not self._solved or rounds > self._solved.rounds:
+            raise self.unsolved(rounds)
+        position = self._solved.graph.start(rounds)
+        for column in history:
+            position = self._solved.after(position, column)
+        chances = self._solved.mixtures(position)[1].tolist()
+        return {column: chance for column, chance in enumerate(chances) if chance > 1e-13}
+
+    def checked(self, move: Move) -> int:
+        return checked_index(move, self.losses.shape[1], "A column")
+
+    def least_expected_loss(self, weights: Mapping[Move, float]) -> float:
+        return float((self.losses[:, list(weights)] @ list(weights.values())).min())
+
+    def best_in_hindsight(self, moves: Sequence[Move]) -> float:
+        return float(self.losses[:, list(moves)].sum(axis=1).min())
+
+
+class ExpertsAnalysis(Analysis):
+    """A move is a vector of losses in [0, 1].
+
+    V_n and Rad_n are convex in each round's losses, so 0/1 vectors attain them.
+    """
+
+    def __init__(self, experts: int, request: Request) -> None:
+        super().__init__(request)
+        self.experts = experts
+        if tree := request.tree:
+            self.own_tree = own_tree_limit(
+                lambda signs: np.array(self.checked(tree(signs))), 1, request.rounds, request.rng(0)
+            )
+        self._matrix = None
+        if experts <= MOST_LISTED_EXPERTS:
+            self._matrix = MatrixAnalysis(expert_losses(experts), attrs.evolve(request, tree=None))
+            self.reach, self.states = self._matrix.reach, self._matrix.states
+        else:
+            self.notes.append(f"The exact solver takes {MOST_LISTED_EXPERTS} experts at most.")
+
+    def horizon(self, rounds: int) -> Horizon:
+        # Charging the chosen expert forces this much, and taking experts in turn concedes no more.
+        pure = Figure.exactly(Fraction(rounds - rounds // self.experts), "closed form")
+        listed = self._matrix.horizon(rounds).figures if self._matrix else {}
+
+        def best(name: str, lowers: list[Limit], uppers: list[Limit]) -> Figure:
+            if (known := listed.get(name)) and known.kind != "bracket":
+                return known
+            if known:
+                below, above = known.limits
+                lowers, uppers = [*lowers, below], [*uppers, above]
+            return Figure.between(lowers, uppers)
+
+        coins = [] if rounds <= self.reach else [self._fair_coins(rounds)]
+        trees = [littlestone_limits(self.experts.bit_length() - 1, rounds)[0]]
+        if self.own_tree and rounds == self.request.rounds:
+            trees.append(self.own_tree)
+        finite = finite_class_limits(self.experts, 1, rounds)
+        return Horizon(
+            rounds,
+            best("value", coins, hedge_limits(self.experts, 1, rounds)),
+            pure,
+            best("sequential_rademacher", coins + trees, finite),
+            best("classical_rademacher", coins, finite),
+        )
+
+    def _fair_coins(self, rounds: int) -> Limit:
+        return Limit(mean_best_of(self.experts, rounds), "a fair coin for every loss")
+
+    def _listed(self, rounds: int) -> MatrixAnalysis:
+        if not self._matrix:
+            raise self.unsolved(rounds)
+        return self._matrix
+
+    def _vector(self, column: int) -> tuple[int, ...]:
+        return tuple(column >> expert & 1 for expert in range(self.experts))
+
+    def tree(self, signs: Sequence[int], rounds: int) -> tuple[int, ...]:
+        return self._vector(self._listed(rounds).tree(signs, rounds))
+
+    def next_moves(self, history: Sequence[Move], rounds: int) -> dict[Move, float]:
+        if any(loss not in (0, 1) for move in history for loss in move):
+            raise InputError("The optimal adversary plays only losses of 0 and 1.")
+        columns = [sum(int(loss) << i for i, loss in enumerate(move)) for move in history]
+        chances = self._listed(rounds).next_moves(columns, rounds)
+        return {self._vector(column): chance for column, chance in chances.items()}
+
+    def checked(self, move: Any) -> tuple[float, ...]:
+        losses = np.asarray(move)
+        fits = losses.shape == (self.experts,) and losses.dtype.kind in "biuf"
+        if not (fits and ((losses >= 0) & (losses <= 1)).all()):
+            raise InputError(f"A move is {self.experts} losses from 0 to 1, not {move!r}.")
+        return tuple(losses.astype(np.float64).tolist())
+
+    def least_expected_loss(self, weights: Mapping[Move, float]) -> float:
+        return float((list(weights.values()) @ np.array(list(weights))).min())
+
+    def best_in_hindsight(self, moves: Sequence[Move]) -> float:
+        return float(np.sum(moves, axis=0).min())
