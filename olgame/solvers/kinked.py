@@ -22,9 +22,10 @@ def _solve_directly(problem: Problem, loss: Kinked) -> None:
     problem.offer_slopes(np.zeros(len(problem.counts)))
     if problem.solved():
         return
-    # Clarabel is the quicker on tiny problems and very sparse ones, and the only one for L1.
+    # Clarabel is the quicker on tiny problems and very sparse ones.
     methods = [_by_clarabel]
-    if problem.region.norm == "l2" and (affordable(problem.x) or not is_sparse(problem.x)):
+    height, width = problem.x.shape
+    if width <= max(3 * height, 64) and (affordable(problem.x) or not is_sparse(problem.x)):
         methods.insert(problem.x.size < 500, interior_point)
     for method in methods:
         problem.mend_slopes(method(problem, loss))

@@ -26,19 +26,23 @@ def best_linear(
     ball: float = math.inf,
     norm: str = "l2",
     ridge: float = 0.0,
+    lasso: float = 0.0,
     counts: Floats | None = None,
     thorough: bool = False,
 ) -> Solution:
     """Minimises Σ counts·loss(w·x, y) + ridge·‖w‖₂²/2 over the "l2" or "l1" ball.
 
     `loss` is "hinge", "logistic", "square", "absolute", "perceptron", or an object with
-    `value(score, y)` and `slope(score, y)` that is convex in the score. A problem too large to
-    factorise gets a wider interval, unless `thorough` is set.
+    `value(score, y)` and `slope(score, y)` that is convex in the score. In place of the ball and
+    the ridge, `lasso` adds the penalty lasso·‖w‖₁. A problem too large to factorise gets a wider
+    interval, unless `thorough` is set.
     """
     if norm not in ("l1", "l2"):
         raise InputError(f"There is no norm {norm!r}. {suggest(norm, ('l1', 'l2'))}")
     if not (ball >= 0 and 0 <= ridge < math.inf):
         raise InputError(f"The ball ({ball}) and the ridge ({ridge}) must be at least 0.")
+    if not 0 <= lasso < math.inf or (lasso and (ridge or ball < math.inf)):
+        raise InputError("`lasso` must be at least 0, and goes with neither a ball nor a ridge.")
     x, y, counts = checked(x, y, counts, binary=loss in ("hinge", "logistic", "perceptron"))
     x, lift = used_columns(x)
     losses = row_loss(loss, y)
@@ -47,12 +51,49 @@ def best_linear(
         return Solution(problem.upper, problem.upper, lift(problem.weights), 0.0)
     # Overflow spoils a suggestion at worst, and the problem checks each one.
     with np.errstate(all="ignore"):
-        _try_tangents_at_zero(problem, losses)
-        if not problem.solved():
-            _solve(problem, losses, thorough)
+        if lasso:
+            _search_l1_balls(problem, loss, y, lasso, thorough)
+        else:
+            _settle(problem, losses, thorough)
     weights = problem.weights
     lower = min(problem.lower, problem.upper)
     return Solution(problem.upper, lower, lift(weights), math.sqrt(weights @ weights))
+
+
+def _settle(problem: Problem, loss: Loss, thorough: bool) -> None:
+    _try_tangents_at_zero(problem, loss)
+    if not problem.solved():
+        _solve(problem, loss, thorough)
+
+
+def _search_l1_balls(
+    whole: Problem, loss: str | ScalarLoss, y: Floats, lasso: float, thorough: bool
+) -> None:
+    """Minimises lasso·B plus the least loss in the L1 ball of radius B, which is convex in B.
+
+    Each ball's dual point gives a line under that function, and the next ball is where the latest
+    falling line meets the latest rising one.
+    """
+    lines: dict[bool, tuple[float, float]] = {}
+    ball = 1 / float(whole.column_sizes.max())
+    for _ in range(60 if thorough or affordable(whole.x, rotate=False) else 6):
+        losses = row_loss(loss, y)
+        part = Problem(whole.x, losses, whole.counts, Region(ball, "l1"))
+        _settle(part, losses, thorough)
+        if (value := part.upper + lasso * part.region.size(part.weights)) < whole.upper:
+            whole.upper, whole.weights = value, part.weights
+        height = float(whole.counts @ losses.intercepts(part.slopes))
+        slope = lasso - float(np.abs(part.gradient(part.slopes)).max())
+        lines[slope >= 0] = height, slope
+        if len(lines) == 2:
+            ball = max((lines[False][0] - lines[True][0]) / (lines[True][1] - lines[False][1]), 0.0)
+            whole.lower = max(whole.lower, lines[True][0] + lines[True][1] * ball)
+        elif slope >= 0:
+            whole.lower, ball = max(whole.lower, height), 0.0
+        else:
+            ball *= 4
+        if whole.solved(1e-8):
+            return
 
 
 def _try_tangents_at_zero(problem: Problem, loss: Loss) -> None:

@@ -66,11 +66,11 @@ class Logistic:
         return np.asarray(np.logaddexp(0.0, -self.y * scores))
 
     def slopes(self, scores: Floats) -> Floats:
-        return -self.y * np.exp(-np.logaddexp(0.0, self.y * scores))
+        return np.asarray(-self.y * np.exp(-np.logaddexp(0.0, self.y * scores)))
 
     def curvatures(self, scores: Floats) -> Floats:
         odds = np.exp(-np.abs(scores))
-        return odds / (1 + odds) ** 2
+        return np.asarray(odds / (1 + odds) ** 2)
 
     def intercepts(self, slopes: Floats) -> Floats:
         p = np.abs(slopes)

@@ -55,6 +55,7 @@ class Hull:
     def __init__(self, x: Rows, y: Floats) -> None:
         self.x, self.y = x, y
         self.lengths = row_norms(x)
+        self.longest = float(self.lengths.max())
         self.lower, self.upper = 0.0, float(self.lengths.min())
         self.weights: Floats | None = None
         self.holds_origin = self.upper == 0
@@ -74,7 +75,7 @@ class Hull:
         least = margins.min()
         # A margin as small as the rounding error of its own sum has no certain sign.
         if least > self.lower and (
-            least > EPSILON * len(unit) * self.lengths.max()
+            least > EPSILON * len(unit) * self.longest
             or (margins > EPSILON * (abs(self.x) @ np.abs(unit))).all()
         ):
             self.lower, self.weights = float(least), unit
@@ -88,9 +89,7 @@ class Hull:
         shares = shares / shares.sum()
         point = chosen.T @ (shares * self.y[rows])
         distance = float(np.linalg.norm(point))
-        vanishes = distance < 1e-12 * self.lengths.max() and cancels(
-            point, shares, column_sizes(chosen)
-        )
+        vanishes = distance < 1e-12 * self.longest and cancels(point, shares, column_sizes(chosen))
         if distance < self.upper or vanishes:
             self.upper, self.support, self.shares = min(distance, self.upper), rows, shares
         self.holds_origin |= vanishes and self.weights is None
@@ -125,7 +124,8 @@ def _grow_working_set(hull: Hull) -> None:
         _exchange_blocks(hull)
         if hull.settled(1e-8):
             return
-    batch = max(100, 2 * width)
+    # On tall problems a pass over the rows is the dear part, so each takes in more of them.
+    batch = max(100, 2 * width, min(height // 200, 10**6 // width**2))
     rows = np.arange(0, height, max(1, height // batch))
     scale, stalls = hull.upper, 0
     for _ in range(200):
@@ -135,11 +135,13 @@ def _grow_working_set(hull: Hull) -> None:
         hull.offer_mixture(rows, shares)
         if hull.settled() or not shares.any():
             return
-        support = signed[shares > 0]
-        margins = hull.offer_direction(shares @ signed)
-        if not hull.settled() and hull.upper < 1e-2 * hull.lengths.max():
+        directions = [shares @ signed]
+        if hull.upper < 1e-2 * hull.longest:
             # The nearest point is a difference of long rows, so its direction is inaccurate.
-            margins = hull.offer_direction(_equidistant(support))
+            directions.append(_equidistant(signed[shares > 0]))
+        margins = hull.offer_direction(
+            max(directions, key=lambda u: (signed @ u).min() / np.linalg.norm(u))
+        )
         stalls += hull.upper >= before
         complete = margins[rows].min() <= margins.min()
         if hull.settled(1e-8 if complete else 1e-10) or stalls == 3:
@@ -204,7 +206,7 @@ def _equidistant(support: Floats) -> Floats:
 def _solve_sparse(hull: Hull) -> None:
     """Maximises t where y·u·x ≥ t and ‖u‖ ≤ 1, as a sparse cone program."""
     height, width = hull.x.shape
-    rows, columns, values = triplets(scale_rows(hull.x, hull.y / hull.lengths.max()))
+    rows, columns, values = triplets(scale_rows(hull.x, hull.y / hull.longest))
     program, index = Program(width + 1), np.arange(height)
     margins = program.require(
         "Nonnegative", np.zeros(height), (rows, columns, -values), (index, 0 * index + width, 1.0)

@@ -60,7 +60,7 @@ def _step_in_l2_ball(
     linear = gradient - hessian @ weights
     low, high = 0.0, math.sqrt(linear @ linear) / ball
     price = min(max(price, high - np.trace(hessian)), high)
-    tried_zero = False
+    tried_zero, inside = False, None
     for _ in range(60):
         shifted = hessian.copy()
         shifted.flat[:: len(hessian) + 1] += price
@@ -70,8 +70,11 @@ def _step_in_l2_ball(
         size = math.sqrt(point @ point)
         tried_zero |= price == 0
         if abs(size - ball) <= 1e-12 * ball or (price == 0 and size < ball) or size == 0:
-            break
-        low, high = (price, high) if size < math.inf and size > ball else (low, price)
+            return step, price
+        if size < ball:
+            high, inside = price, (step, price)
+        else:
+            low = price
         guess = price + float((size / ball - 1) * size**2 / (point @ solve(point)))
         if guess <= 0 and not tried_zero:
             price = 0.0
@@ -81,7 +84,8 @@ def _step_in_l2_ball(
             price = max(math.sqrt(low * high), 1e-3 * high)
         else:
             break
-    return step, price
+    # Along a direction with no curvature, rounding error can carry a step anywhere.
+    return inside or (step, price)
 
 
 def _step_in_l1_ball(

@@ -100,6 +100,19 @@ def test_smooth_losses_agree_with_a_general_optimiser(noisy, loss, norm, ball, r
     assert_meets(best_linear(x, y, loss, ball=ball, norm=norm, ridge=ridge), expected)
 
 
+@pytest.mark.parametrize("lasso", [0.05, 2.0, 500.0])
+def test_an_l1_penalty_agrees_with_a_linear_program_and_with_coordinate_descent(noisy, lasso):
+    from sklearn.linear_model import Lasso
+
+    x, y = noisy(70, 6)
+    # For absolute loss, the penalty is six more rows with the target 0.
+    padded = np.vstack([x, lasso * np.eye(6)]), np.append(y, np.zeros(6))
+    assert_meets(best_linear(x, y, "absolute", lasso=lasso), by_linear_program(*padded, -1, 1))
+    w = Lasso(lasso / 140, fit_intercept=False, tol=1e-12).fit(x, y).coef_
+    expected = np.sum((x @ w - y) ** 2) + lasso * np.abs(w).sum()
+    assert_meets(best_linear(x, y, "square", lasso=lasso), expected)
+
+
 def test_a_users_smooth_loss_matches_ridge_regression(noisy):
     x, y = noisy(80, 5)
     w = np.linalg.solve(2 * x.T @ x + 3 * np.eye(5), 2 * x.T @ y)
