@@ -1,0 +1,1 @@
+"""Runs plain Python objects in numba. Only `layout` and `code` load without importing numba."""

@@ -1,0 +1,117 @@
+"""Finds the objects, methods and attributes that a compiled call can reach."""
+
+import functools
+from collections.abc import Sequence
+from types import FunctionType
+from typing import Any
+
+import attrs
+
+from ..components import Component, is_marked, state_of
+from .code import digest_of, footprint
+
+Method = FunctionType | property | staticmethod  # type: ignore[type-arg]
+
+
+@attrs.define(eq=False)
+class Node:
+    """One Python object, cut down to what the compiled code mentions."""
+
+    instance: Any
+    methods: dict[str, Method] = attrs.Factory(dict)
+    children: dict[str, "Node"] = attrs.Factory(dict)
+    fields: list[str] = attrs.Factory(list)
+    digests: dict[str, str] = attrs.Factory(dict)
+
+    @property
+    def digest(self) -> str:
+        kinds = [(name, type(self.methods[name]).__name__) for name in sorted(self.methods)]
+        return digest_of(kinds, sorted(self.digests.items()))
+
+
+class Layout:
+    """The objects that `function(*roots)` reaches, each listed after those that it holds."""
+
+    def __init__(self, function: Any, roots: Sequence[object]) -> None:
+        self.function = function
+        self.digest, self._names, self.stored = footprint(function)
+        self._known: dict[int, Node] = {}
+        self._unseen: dict[int, dict[str, Any]] = {}
+        self.roots = [self._node(root) for root in roots]
+        while self._explore():
+            pass
+        self.nodes: list[Node] = []
+        for root in self.roots:
+            self._order(root, ())
+
+    def uncompiled(self) -> list[object]:
+        """The parts that lack `@compiled`, and so keep the whole call interpreted."""
+        return [
+            node.instance
+            for node in self.nodes
+            if not is_marked(type(node.instance))
+            and (node in self.roots or isinstance(node.instance, Component))
+        ]
+
+    def _node(self, instance: object) -> Node:
+        if id(instance) not in self._known:
+            self._known[id(instance)] = Node(instance)
+            self._unseen[id(instance)] = _class_members(type(instance)) | state_of(instance)
+        return self._known[id(instance)]
+
+    def _explore(self) -> bool:
+        grew = False
+        for key, node in list(self._known.items()):
+            unseen = self._unseen[key]
+            for name in unseen.keys() & self._names:
+                self._add(node, name, unseen.pop(name))
+                grew = True
+        return grew
+
+    def _add(self, node: Node, name: str, value: Any) -> None:
+        cls = type(node.instance)
+        if isinstance(value, Method):
+            if is_marked(cls) and id(value) == id(_class_members(cls).get(name)):
+                node.methods[name] = value
+                node.digests[name], names, stored = footprint(function_of(value))
+                self._names |= names
+                self.stored |= stored
+        elif isinstance(value, Component) or is_marked(type(value)) or attrs.has(type(value)):
+            node.children[name] = self._node(value)
+        else:
+            node.fields.append(name)
+
+    def _order(self, node: Node, holders: tuple[Node, ...]) -> None:
+        if node in self.nodes:
+            return
+        holders = (*holders, node)
+        node.fields.sort()
+        node.children = {
+            name: child for name, child in sorted(node.children.items()) if child not in holders
+        }
+        for child in node.children.values():
+            self._order(child, holders)
+        self.nodes.append(node)
+
+
+def function_of(method: Method) -> Any:
+    if isinstance(method, property):
+        return method.fget
+    return method.__func__ if isinstance(method, staticmethod) else method
+
+
+def _class_members(cls: type) -> dict[str, Any]:
+    built_in = cls.__module__.startswith("olgame.")
+    return _remembered_members(cls) if built_in else _members(cls)
+
+
+def _members(cls: type) -> dict[str, Any]:
+    return {
+        name: value
+        for base in reversed(cls.__mro__[:-1])
+        for name, value in vars(base).items()
+        if not name.startswith("__")
+    }
+
+
+_remembered_members = functools.cache(_members)

@@ -1,0 +1,154 @@
+"""Calls a function on Python objects in numba, and writes their new state back.
+
+Each combination of code and types gets an entry point of its own, named by its digest. So the
+disk cache holds one signature a file, and processes that compile at once cannot mix them up.
+"""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import binding
+from numba.core import types
+
+from .. import vectors
+from . import objects, vector_loops  # noqa: F401  (importing registers the loops)
+from .code import digest_of
+from .functions import dispatcher_for
+from .layout import Layout
+
+_SCALARS = (
+    (bool | np.bool_, types.boolean),
+    (int | np.integer, types.int64),
+    (float | np.floating, types.float64),
+)
+_LAYOUT_FLAGS = 0x503  # C-contiguous, Fortran-contiguous, aligned, writeable
+_entry_points: dict[tuple[Any, ...], tuple[Any, list[int], list[int]]] = {}
+
+
+class Program:
+    """`layout.function(*layout.roots, start, stop)`, compiled for the objects as they are now."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._fields = [(node.instance, name) for node in layout.nodes for name in node.fields]
+        number = {node: index for index, node in enumerate(layout.nodes)}
+        self._structure = (
+            layout.digest,
+            tuple(number[root] for root in layout.roots),
+            tuple(
+                (node.digest, *node.fields, *((n, number[c]) for n, c in node.children.items()))
+                for node in layout.nodes
+            ),
+        )
+
+    def prepare(self) -> None:
+        """Compile, or load from the cache, without running a round."""
+        self._entry_point(self._values())
+
+    def __call__(self, start: int, stop: int) -> int:
+        values = self._values()
+        entry_point, passed, returned = self._entry_point(values)
+        result, *changed = entry_point(start, stop, *[values[index] for index in passed])
+        for index, value in zip(returned, changed, strict=True):
+            object.__setattr__(*self._fields[index], value)
+        return int(result)
+
+    def _values(self) -> list[Any]:
+        return [getattr(instance, name, self) for instance, name in self._fields]
+
+    def _entry_point(self, values: list[Any]) -> tuple[Any, list[int], list[int]]:
+        key = (self._structure, *map(_quick_type, values))
+        if key not in _entry_points:
+            _entry_points[key] = self._build([_numba_type(value) for value in values])
+        return _entry_points[key]
+
+    def _build(self, kinds: list[Any]) -> tuple[Any, list[int], list[int]]:
+        layout = self._layout
+        passed = [index for index, kind in enumerate(kinds) if kind is not None]
+        returned = [index for index in passed if self._fields[index][1] in layout.stored]
+        borrowed = not any(
+            _can_keep_a_view(kinds[index], reassigned=index in returned) for index in passed
+        )
+        scope = {
+            "__name__": __name__,
+            "function": dispatcher_for(layout.function),
+            **{name: getattr(objects, name) for name in ("place", "retain", "release")},
+        }
+        body, paths = self._placements(kinds, borrowed, scope)
+        roots = ", ".join(f"o{layout.nodes.index(root)}" for root in layout.roots)
+        body += [f"retain(v{index})" for index in returned]
+        body += [f"result = function({roots}, start, stop)"]
+        body += [f"state = (result, {', '.join(paths[index] for index in returned)})"]
+        body += [f"release({paths[index]})" for index in returned]
+        header = f"def entry(start, stop, {', '.join(f'v{index}' for index in passed)}):"
+        source = "\n    ".join([header, *body, "return state"])
+        # numba finds the cache folder from the function's file, so the entry point borrows ours.
+        exec(compile(source, __file__, "exec"), scope)
+        entry = scope["entry"]
+        named_types = [str(scope[f"T{index}"]) for index in range(len(layout.nodes))]
+        entry.__qualname__ = f"entry_{digest_of(_toolchain(), layout.digest, source, named_types)}"
+        signature = (types.int64, types.int64, *(kinds[index] for index in passed))
+        entry_point = numba.njit(cache=True, no_cfunc_wrapper=True)(entry).compile(signature)
+        return entry_point, passed, returned
+
+    def _placements(
+        self, kinds: list[Any], borrowed: bool, scope: dict[str, Any]
+    ) -> tuple[list[str], list[str]]:
+        """Lines that put each object on the stack, and the expression that reads each field."""
+        nodes = self._layout.nodes
+        lines: list[str] = []
+        paths: list[str] = []
+        for number, node in enumerate(nodes):
+            held = {}
+            for name in node.fields:
+                if kinds[len(paths)] is not None:
+                    held[name] = (f"v{len(paths)}", kinds[len(paths)])
+                paths.append(f"o{number}.{name}")
+            for name, child in node.children.items():
+                held[name] = (f"o{nodes.index(child)}", scope[f"T{nodes.index(child)}"])
+            fields = {name: kind for name, (_, kind) in held.items()}
+            scope[f"T{number}"] = objects.object_type(node, fields, borrowed)
+            variables = "".join(f"{variable}, " for variable, _ in held.values())
+            lines.append(f"o{number} = place(T{number}, ({variables}))")
+        return lines, paths
+
+
+def _quick_type(value: Any) -> object:
+    """A key that fixes the value's numba type, and is much cheaper to find."""
+    if type(value) is np.ndarray:
+        return value.dtype, value.ndim, value.flags.num & _LAYOUT_FLAGS
+    if value is None or isinstance(value, int | float | str | np.generic | np.random.Generator):
+        return type(value)
+    return _numba_type(value)
+
+
+def _numba_type(value: Any) -> Any:
+    """None where compiled code cannot hold the value, which matters only if it reads it."""
+    for python_type, kind in _SCALARS:
+        if isinstance(value, python_type):
+            return kind
+    if type(value) in (list, set, dict) or callable(value):
+        return None
+    try:
+        return numba.typeof(value)
+    except (ValueError, numba.errors.NumbaError):
+        return None
+
+
+def _can_keep_a_view(kind: Any, reassigned: bool) -> bool:
+    if isinstance(kind, types.BaseTuple):
+        return any(_can_keep_a_view(item, reassigned) for item in kind)
+    if isinstance(kind, types.Array | types.NumPyRandomGeneratorType):
+        return reassigned
+    return not isinstance(kind, types.Number | types.Boolean | types.NoneType | types.UnicodeType)
+
+
+@functools.cache
+def _toolchain() -> str:
+    """Whatever shapes the machine code besides the strategies themselves."""
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(vectors.__file__)]
+    versions = (numba.__version__, np.__version__, binding.get_host_cpu_name())
+    return digest_of(versions, numba.config.BOUNDSCHECK, [path.read_bytes() for path in sources])

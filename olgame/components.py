@@ -1,0 +1,91 @@
+"""What strategies, kernels and losses share: their state, their copies and the compiled mark."""
+
+import copy
+import functools
+import re
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_MARK = "_olgame_compiled"
+
+
+def compiled(cls: type[T]) -> type[T]:
+    """Run this class's per-round methods in numba whenever the rest of the match can be.
+
+    The class itself is unchanged, so the same definition also runs interpreted. Subclasses do
+    not inherit the mark.
+    """
+    if not isinstance(cls, type):
+        raise TypeError("@compiled goes above a class; the functions that it calls need no mark")
+    setattr(cls, _MARK, True)
+    return cls
+
+
+def is_marked(cls: type) -> bool:
+    return _MARK in vars(cls)
+
+
+class Stateful:
+    """A base with a `__dict__`, so that state can be added to an instance of an attrs class."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # attrs' own pickling keeps the fields and drops whatever `start` has set.
+        return _rebuild, (type(self), state_of(self))
+
+
+class Component(Stateful):
+    """A part that runs in every round. One without `@compiled` keeps its match interpreted."""
+
+
+def state_of(instance: object) -> dict[str, Any]:
+    """Every attribute that the instance holds, in slots or in its `__dict__`."""
+    cls: type = type(instance)
+    slotted = {name: getattr(instance, name) for name in _slots(cls) if hasattr(instance, name)}
+    return slotted | getattr(instance, "__dict__", {})
+
+
+def fresh_copy(component: T) -> T:
+    """A copy for one match, with whole numbers in float parameters made floats."""
+    duplicate = copy.deepcopy(component)
+    _coerce_floats(duplicate)
+    return duplicate
+
+
+def with_state(component: T, **changes: Any) -> T:
+    """A shallow copy with these attributes set, even if the class is frozen."""
+    return _rebuild(type(component), state_of(component) | changes)
+
+
+def _rebuild(cls: type[T], state: dict[str, Any]) -> T:
+    instance = object.__new__(cls)
+    for name, value in state.items():
+        object.__setattr__(instance, name, value)
+    return instance
+
+
+def _coerce_floats(component: object) -> None:
+    cls: type = type(component)
+    floats = _float_parameters(cls)
+    for name, value in state_of(component).items():
+        if type(value) is int and name in floats:
+            object.__setattr__(component, name, float(value))
+        elif isinstance(value, Component):
+            _coerce_floats(value)
+
+
+@functools.cache
+def _slots(cls: type) -> tuple[str, ...]:
+    names = (name for base in cls.__mro__ for name in vars(base).get("__slots__", ()))
+    return tuple(name for name in names if not name.startswith("__"))
+
+
+@functools.cache
+def _float_parameters(cls: type) -> frozenset[str]:
+    # Annotations are read as text, since string annotations need not be resolvable.
+    words = {
+        name: re.findall(r"\w+", str(annotation))
+        for base in reversed(cls.__mro__)
+        for name, annotation in getattr(base, "__annotations__", {}).items()
+    }
+    return frozenset(name for name, said in words.items() if "float" in said and "int" not in said)
