@@ -1,0 +1,1 @@
+"""Plays the rounds of one match, compiled or interpreted."""

@@ -1,0 +1,156 @@
+"""Runs the round loop in short chunks, between which Ctrl-C, progress and checks get their turn."""
+
+import copy
+import functools
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ..arrays import read_only
+from ..blame import blame
+from ..compiler.layout import Layout
+from ..errors import InputError, OlgameError
+from ..games.base import SummedGame
+from ..history import FullHistory, History, ThinnedHistory
+from ..limits import check_memory
+from ..protocols import Player
+from ..transcript import Transcript
+from . import faults, loop, seats
+from .seating import Seating, title
+
+_CHUNK_SECONDS = 0.05
+_FIRST_CHUNK = 64
+_CHUNK_CELLS = 2**20  # small enough that the checks find the chunk still in the cache
+
+
+class Driver:
+    def __init__(self, seating: Seating, compiled: bool | None, log_every: int) -> None:
+        self.seating = seating
+        self.wants_compiled = compiled
+        self.compiled = False
+        self.interpreted_because = ""
+        self.snapshots: dict[int, Player] = {}
+        self.t = 0
+        self._horizon = seating.game.rounds
+        self._chunk = _FIRST_CHUNK
+        self._longest_chunk = max(1, _CHUNK_CELLS // seating.cells_per_round())
+        self._previewed = 0
+        self._thinned = None
+        if log_every > 1 and isinstance(seating.game, SummedGame):
+            self._thinned = ThinnedHistory(seating, log_every)
+        else:
+            summed = isinstance(seating.game, SummedGame)
+            check_memory(
+                self._horizon * seating.cells_per_round(),
+                f"The log of {self._horizon:,} rounds",
+                "Thin it with `log_every`."
+                if summed
+                else "This game's comparator needs every round, so play fewer.",
+            )
+
+    def run(self, snapshots: Iterable[int], progress: Callable[[int, int], None] | None) -> History:
+        pending = sorted({t for t in snapshots if 0 <= t <= self._horizon}, reverse=True)
+        while True:
+            first = self.t
+            room = self._horizon - first
+            room = room if self._thinned is None else min(room, self._longest_chunk)
+            self.sheet, self._curtain = self.seating.new_sheet(first, room)
+            play = self._loop()
+            while self.t < first + room and not self.sheet.ended:
+                self._take_snapshot(pending)
+                self._play_chunk(play, min([first + room, *pending[-1:]]))
+                if progress is not None:
+                    progress(self.t, self._horizon)
+            self._take_snapshot(pending)
+            played = self.t - first
+            losses = read_only(self.sheet.losses.logged[:played])
+            table = self.sheet.tally.table[:, :played]
+            counters = dict(zip(self.seating.player.counters, table, strict=True))
+            if self._thinned is None:
+                return FullHistory(self.seating, self._transcript(played), losses, counters)
+            last = self.sheet.ended or self.t == self._horizon
+            self._thinned.add(self._transcript(played), losses, counters, last)
+            if last:
+                return self._thinned
+
+    def _take_snapshot(self, pending: list[int]) -> None:
+        if pending and pending[-1] == self.t:
+            self.snapshots[pending.pop()] = copy.deepcopy(self.seating.player)
+
+    def _loop(self) -> Callable[[int, int], int]:
+        seating = self.seating
+        parts = (seating.referee, seating.player, seating.adversary, seating.stage)
+        roots: tuple[Any, ...] = (*parts, self._curtain, self.sheet)
+        if self.wants_compiled is not False:
+            layout = Layout(loop.play_rounds, roots)
+            if not (plain := layout.uncompiled()):
+                from ..compiler.program import Program
+
+                self.compiled = True
+                return Program(layout)
+            self.interpreted_because = _why_interpreted(plain)
+            if self.wants_compiled:
+                raise InputError(f"this match cannot be compiled: {self.interpreted_because}")
+        return functools.partial(loop.play_rounds, *roots)
+
+    def _play_chunk(self, play: Callable[[int, int], int], limit: int) -> None:
+        start = self.t
+        stop = min(limit, start + min(self._chunk, self._longest_chunk), self._preview())
+        began = time.perf_counter()
+        moves = (self.seating, self.sheet, self._curtain, start)
+        # NaNs and overflows are reported as illegal moves, with their round.
+        with np.errstate(all="ignore"):
+            try:
+                self.t = play(start, stop)
+            except Exception as error:
+                clock = int(self.sheet.clock[0])
+                faults.check_moves(*moves, clock)
+                faults.check_pool(self.seating, self.sheet, clock)
+                if isinstance(error, OlgameError):
+                    raise
+                raise faults.explain_exception(self.seating, clock, error) from error
+            pace = (time.perf_counter() - began + 1e-6) / (stop - start)
+            faults.check_moves(*moves, loop.STEPS * self.t)
+        self._chunk = max(1, min(32 * self._chunk, int(_CHUNK_SECONDS / pace)))
+
+    def _preview(self) -> int:
+        """Show the player its next block if that is due, and give the round where it ends."""
+        seating = self.seating
+        if seating.player.block <= 0 or seating.pool is None:
+            return self._horizon
+        if self._previewed <= self.t:
+            count = min(seating.player.block, self._horizon - self.t)
+            rows = seating.adversary.upcoming(self.t, count)
+            if rows is None:
+                return self._horizon
+            with blame(f"{title(seating.player)}, in `preview`,"), np.errstate(all="ignore"):
+                seating.player.preview(seating.pool[rows])
+            self._previewed = self.t + len(rows)
+        return self._previewed
+
+    def _transcript(self, played: int) -> Transcript:
+        def logged(tape: Any) -> Any:
+            values = getattr(tape, "logged", None)
+            return None if values is None else read_only(values[:played])
+
+        seating, shown = self.seating, logged(self.sheet.inputs)
+        signs = seating.adversary.signs
+        return Transcript(
+            outcomes=logged(self.sheet.outcomes),
+            predictions=logged(self.sheet.predictions),
+            pool=shown if seating.pool is None else seating.pool,
+            rows=None if seating.pool is None else shown,
+            signs=None if signs is None else read_only(signs[:played]),
+            distributions=logged(getattr(self._curtain, "tape", None)),
+        )
+
+
+def _why_interpreted(parts: list[object]) -> str:
+    users = [part for part in parts if not type(part).__module__.startswith("olgame.engine")]
+    if users:
+        return f"{type(users[0]).__name__} is not marked @olgame.compiled"
+    if any(isinstance(part, seats.InterpretedView) for part in parts):
+        return "the adversary watches a player that has no compiled `score(x)` on vectors"
+    return "its moves are Python objects"

@@ -1,0 +1,63 @@
+"""The round loop. It is written once, and runs as it stands or compiled."""
+
+from typing import Any
+
+import numpy as np
+
+from ..components import Component, compiled
+from .tapes import Tape
+
+# The steps of a round, which the loop notes so that a failure can be laid at the right door.
+SHOW, PREDICT, ANNOUNCE, ANSWER, CHARGE, UPDATE, OBSERVE = range(7)
+STEPS = 7
+
+
+@compiled
+class Sheet(Component):
+    """The log of the rounds from `first` on."""
+
+    def __init__(
+        self, first: int, inputs: Tape, predictions: Tape, outcomes: Tape, losses: Tape, tally: Any
+    ) -> None:
+        self.first = first
+        self.inputs, self.predictions, self.outcomes = inputs, predictions, outcomes
+        self.losses, self.tally = losses, tally
+        # An array, since attributes are not written back when compiled code raises.
+        self.clock = np.full(1, STEPS * first, np.int64)
+        self.ended = False
+
+
+def play_rounds(
+    referee: Any,
+    player: Any,
+    adversary: Any,
+    stage: Any,
+    curtain: Any,
+    sheet: Sheet,
+    start: int,
+    stop: int,
+) -> int:
+    """Play rounds `start` to `stop - 1`, and return how many have been played in all."""
+    clock = sheet.clock
+    for t in range(start, stop):
+        i, now = t - sheet.first, STEPS * t
+        clock[0] = now + SHOW
+        x = sheet.inputs.keep(i, stage.show(t))
+        clock[0] = now + PREDICT
+        prediction = sheet.predictions.keep(i, player.predict(x))
+        clock[0] = now + ANNOUNCE
+        told = curtain.tell(i, prediction)
+        clock[0] = now + ANSWER
+        outcome = sheet.outcomes.keep(i, adversary.answer(t, told))
+        clock[0] = now + CHARGE
+        sheet.losses.keep(i, referee.charge(x, prediction, outcome))
+        feedback = referee.reveal(prediction, outcome)
+        clock[0] = now + UPDATE
+        player.update(x, prediction, feedback)
+        sheet.tally.write(player, i)
+        clock[0] = now + OBSERVE
+        adversary.observe(t, prediction)
+        if adversary.finished(t):
+            sheet.ended = True
+            return t + 1
+    return stop

@@ -1,0 +1,85 @@
+"""The entry point for one match."""
+
+import contextlib
+import numbers
+from collections.abc import Callable, Iterable
+
+from ..errors import InputError, StrategyError
+from ..games.base import Game
+from ..match import Match
+from ..protocols import Adversary, Player
+from .driver import Driver
+from .loop import STEPS
+from .seating import Seating, pair
+
+_MAX_REPLAYED_FOR_A_TRACEBACK = 100_000
+
+
+def play(
+    game: Game,
+    player: Player,
+    adversary: Adversary,
+    rounds: int | None = None,
+    seed: int = 0,
+    *,
+    repeat: int = 0,
+    log_every: int = 1,
+    compiled: bool | None = None,
+    snapshots: Iterable[int] = (),
+    progress: Callable[[int, int], None] | None = None,
+) -> Match:
+    """Play fresh copies of two strategies against each other.
+
+    Args:
+        rounds: The horizon. A recorded sequence has its own, and may end the match sooner.
+        seed, repeat: Together they fix each side's random stream.
+        log_every: Keep one entry for this many rounds.
+        compiled: True insists on numba and False forbids it. By default it is used if every
+            part of the match is marked `@compiled`.
+        snapshots: Keep a copy of the player after each of these numbers of rounds.
+        progress: Called now and then with the rounds played and the horizon.
+    """
+    whole = {"rounds": (1 if rounds is None else rounds, 1), "seed": (seed, 0)}
+    whole |= {"repeat": (repeat, 0), "log_every": (log_every, 1)}
+    for name, (value, least) in whole.items():
+        if not isinstance(value, numbers.Integral) or value < least:
+            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+    def new_driver(compiled: bool | None) -> Driver:
+        seating = Seating(pair(game, player, adversary, rounds), seed, repeat)
+        return Driver(seating, compiled, log_every)
+
+    driver = new_driver(compiled)
+    try:
+        return Match(driver, driver.run(snapshots, progress), log_every)
+    except StrategyError as error:
+        if driver.compiled and (clearer := _fault_when_interpreted(driver, error, new_driver)):
+            raise clearer from clearer.__cause__
+        raise
+
+
+class _FarEnough(Exception):
+    pass
+
+
+def _fault_when_interpreted(
+    failed: Driver, error: StrategyError, new_driver: Callable[[bool], Driver]
+) -> StrategyError | None:
+    """Compiled code has no traceback and cannot show a misshapen value, but a replay can."""
+    from ..compiler.messages import CompileError
+
+    last = int(failed.sheet.clock[0]) // STEPS
+    raised = error.__cause__ is not None or isinstance(error, CompileError)
+    if not raised or last > _MAX_REPLAYED_FOR_A_TRACEBACK:
+        return None
+
+    def stop_after_the_fault(played: int, horizon: int) -> None:
+        if played > last:
+            raise _FarEnough
+
+    try:
+        with contextlib.suppress(_FarEnough):
+            new_driver(False).run([last + 1], stop_after_the_fault)
+    except StrategyError as clearer:
+        return clearer
+    return None

@@ -1,0 +1,225 @@
+"""Prepares a match: settles the game, refuses what cannot play, and starts both sides."""
+
+import inspect
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ..arrays import is_sparse, read_only
+from ..blame import blame
+from ..components import Component, fresh_copy, with_state
+from ..errors import InputError, suggest
+from ..games.base import Game
+from ..limits import check_memory, check_rounds
+from ..points import Point
+from ..protocols import Adversary, Player, Strategy
+from ..spaces import Nothing, Vectors
+from . import seats, tapes
+from .loop import Sheet
+
+_PLAYS = ("score", "mean", "draw")
+
+
+@attrs.frozen
+class Pairing:
+    """Fresh copies of two strategies that fit a game, not yet started."""
+
+    game: Game
+    player: Player
+    adversary: Adversary
+    notes: list[str]
+
+
+def pair(game: Game, player: Player, adversary: Adversary, rounds: int | None) -> Pairing:
+    """Raise InputError, with the reason and the strategies that do fit, if these cannot meet."""
+    for given, base in ((game, Game), (player, Player), (adversary, Adversary)):
+        if not isinstance(given, base):
+            raise InputError(f"expected an instance of olgame.{base.__name__}, not {given!r}")
+    if rounds is not None:
+        check_rounds(rounds)
+    with blame("Copying the strategies"):
+        game, player, adversary = fresh_copy(game), fresh_copy(player), fresh_copy(adversary)
+    if adversary.games and game.kind not in adversary.games:
+        _refuse_if_unfit(adversary, game, game)
+    with blame(title(adversary)):
+        game = adversary.settle(game).completed()
+        available = adversary.length(game)
+    notes = []
+    if rounds is not None and available is not None and available < rounds:
+        notes.append(f"The sequence ends after {available:,} of the {rounds:,} rounds asked for.")
+    horizon = min((count for count in (rounds, available) if count is not None), default=None)
+    if horizon is None:
+        raise InputError(f"set `rounds`: {title(adversary)} has no end of its own")
+    check_rounds(horizon)
+    game = with_state(game, rounds=int(horizon))
+    _refuse_if_unfit(adversary, game, game)
+    _refuse_if_unfit(player, game.seen_by_player(), game)
+    _refuse_if_blind(player, adversary)
+    return Pairing(game, player, adversary, notes)
+
+
+def title(strategy: object) -> str:
+    role = "Player" if isinstance(strategy, Player) else "Adversary"
+    return f"{role if isinstance(strategy, Strategy) else 'Game'} {type(strategy).__name__}"
+
+
+def unfitness(strategy: Strategy, game: Game) -> str | None:
+    """Why a strategy cannot play the game, counting what the game asks of its players."""
+    with blame(title(strategy)):
+        reason = strategy.refusal(game)
+    if reason or not isinstance(strategy, Player):
+        return reason
+    if strategy.plays not in _PLAYS:
+        return f"it has plays = {strategy.plays!r}. {suggest(str(strategy.plays), _PLAYS)}"
+    if getattr(game, "dim", None) == 0 and not strategy.object_inputs:
+        return "it needs vectors, and these inputs are other objects"
+    try:
+        game.prediction_space(strategy.plays)
+        game.referee(strategy.plays)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _refuse_if_unfit(strategy: Strategy, seen: Game, game: Game) -> None:
+    if reason := unfitness(strategy, seen):
+        from ..catalogue import fitting
+
+        role = "players" if isinstance(strategy, Player) else "adversaries"
+        others = ", ".join(fitting(role, seen)) or "none"
+        raise InputError(
+            f"{title(strategy)} cannot play this {game.kind} game: {reason.rstrip('.')}."
+            f" Built-in {role} that can: {others}."
+        )
+
+
+def _refuse_if_blind(player: Player, adversary: Adversary) -> None:
+    secretive = player.plays == "draw" and not hasattr(player, "distribution")
+    if secretive and adversary.needs_prediction:
+        raise InputError(
+            f"{title(adversary)} answers the prediction, and {title(player)} draws in secret."
+            " Give the player a `distribution()` method that announces its odds, or choose an"
+            " adversary that does not look, such as random-signs."
+        )
+
+
+def _watches(adversary: Adversary) -> bool:
+    if adversary.watches is not None:
+        return adversary.watches
+    return inspect.unwrap(type(adversary).show).__code__.co_argcount > 2  # type: ignore[no-any-return]
+
+
+class Seating:
+    """A pairing with both sides started, and the adapters that the round loop needs."""
+
+    def __init__(self, pairing: Pairing, seed: int, repeat: int) -> None:
+        self.game, self.player, self.adversary = pairing.game, pairing.player, pairing.adversary
+        self.players_game = self.game.seen_by_player()
+        self.notes = list(pairing.notes)
+        sides = ((self.adversary, self.game), (self.player, self.players_game))
+        for side, (strategy, game) in enumerate(sides):
+            stream = np.random.SeedSequence(seed, spawn_key=(repeat, side))
+            with blame(f"{title(strategy)}, in `start`,"):
+                strategy.start(game, np.random.default_rng(stream))
+        _refuse_if_blind(self.player, self.adversary)
+        self.plays = self.player.plays
+        self.input_space = self.game.input_space()
+        self.prediction_space = self.game.prediction_space(self.plays)
+        self.outcome_space = self.game.outcome_space()
+        self.referee = self.game.referee(self.plays)
+        self.gets_points = self.player.exact_points and self.game.kind == "thresholds"
+        self.announces = self.plays == "draw" and hasattr(self.player, "distribution")
+        self.pool = None if self.adversary.pool is None else self.as_seen(self.adversary.pool)
+        self.stage = self._stage()
+
+    def as_seen(self, inputs: Any) -> Any:
+        """A matrix of inputs as this player takes them: one layout, read-only, with the bias."""
+        space = self.input_space
+        if not isinstance(space, Vectors):
+            return read_only(np.asarray(inputs))
+        if np.ndim(inputs) != 2 or np.shape(inputs)[1] != space.dim:
+            raise InputError(
+                f"{title(self.adversary)} has inputs of shape {np.shape(inputs)},"
+                f" but each row must be {space}"
+            )
+        count = np.shape(inputs)[0]
+        if is_sparse(inputs):
+            if self.player.sparse and not self.gets_points:
+                return _canonical_sparse(inputs, self.game.bias)
+            remedy = f"{title(self.player)} does not take sparse rows; the perceptron does."
+            check_memory(count * space.dim, "A dense copy of the data", remedy)
+            inputs = inputs.toarray()
+        if self.game.bias:
+            inputs = np.column_stack([inputs, np.ones(count)])
+        return read_only(np.ascontiguousarray(inputs, dtype=float))
+
+    def cells_per_round(self) -> int:
+        inputs = tapes.width_of(self.input_space) + self.game.bias if self.pool is None else 1
+        moves = tapes.width_of(self.prediction_space) + tapes.width_of(self.outcome_space)
+        announced = tapes.width_of(self.game.prediction_space("mean")) if self.announces else 0
+        return inputs + moves + announced + 1 + len(self.player.counters)
+
+    def new_sheet(self, first: int, rounds: int) -> tuple[Sheet, Component]:
+        """Room to log some rounds, and the curtain that goes with it."""
+        if self.pool is None:
+            inputs = tapes.tape_for(self.input_space, rounds, self.game.bias)
+        else:
+            inputs = tapes.tape_for_pool(self.pool, rounds)
+        if self.gets_points:
+            inputs = tapes.PointTape(inputs, self.adversary.signs)
+        sheet = Sheet(
+            first,
+            inputs,
+            tapes.tape_for(self.prediction_space, rounds),
+            tapes.tape_for(self.outcome_space, rounds),
+            tapes.NumberTape(rounds),
+            seats.tally_for(self.player, rounds),
+        )
+        if self.announces:
+            tape = tapes.tape_for(self.game.prediction_space("mean"), rounds)
+            return sheet, seats.Announced(self.player, tape)
+        return sheet, seats.Hidden() if self.plays == "draw" else seats.Open()
+
+    def _stage(self) -> Component:
+        if not _watches(self.adversary):
+            return seats.Blind(self.adversary)
+        dim = self.input_space.dim if isinstance(self.input_space, Vectors) else 0
+        view: seats.PlayerView
+        if self.gets_points:
+            view = seats.InterpretedView(self.player, dim, True, self._as_point)
+        elif type(self.player).score is Player.score or not dim:
+            view = seats.InterpretedView(self.player, dim, self.game.bias, None)
+        else:
+            view = seats.PlayerView(self.player, dim, self.game.bias)
+        return seats.Watching(self.adversary, view)
+
+    def _as_point(self, x: Any) -> Point:
+        if self.adversary.signs is not None:
+            raise InputError("an adversary with exact points cannot probe a player at rounded ones")
+        return Point(float(np.ravel(x)[0]), 0, np.empty(0, np.int8))
+
+    def held_out(self) -> tuple[Any, Any] | None:
+        """The adversary's held-out data as the player takes it."""
+        held = self.adversary.held_out()
+        if held is None or isinstance(self.input_space, Nothing):
+            return None
+        inputs = self.as_seen(held[0])
+        return [self._as_point(row) for row in inputs] if self.gets_points else inputs, held[1]
+
+
+def _canonical_sparse(inputs: Any, bias: bool) -> Any:
+    from scipy import sparse
+
+    matrix = sparse.csr_array(inputs, dtype=float)
+    try:
+        # Compiled code trusts the indices.
+        matrix.check_format(full_check=True)
+    except ValueError as error:
+        raise InputError(f"the sparse matrix is malformed: {error}") from None
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    if bias:
+        return sparse.hstack([matrix, sparse.csr_array(np.ones((matrix.shape[0], 1)))], "csr")
+    return matrix

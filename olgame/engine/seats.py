@@ -1,0 +1,128 @@
+"""Small adapters that let one loop serve every sort of player and adversary.
+
+Each is chosen before round 1, so the compiled loop has no branch for it.
+"""
+
+import copy
+import functools
+from typing import Any
+
+import numpy as np
+
+from ..arrays import read_only
+from ..components import Component, compiled
+from ..errors import InputError
+from ..protocols import Adversary, Player
+from ..vectors import copy_into
+from .tapes import Tape
+
+
+@compiled
+class PlayerView(Component):
+    """What an adversary that asks for it may know of the player."""
+
+    def __init__(self, player: Player, dim: int, bias: bool) -> None:
+        self._player: Any = player
+        self._dim, self._bias = dim, bias
+        self.plays = player.plays
+
+    def clone(self) -> Any:
+        """A private copy of the player, for an interpreted adversary to try moves on."""
+        return copy.deepcopy(self._player)
+
+    def score(self, x: Any) -> Any:
+        """What the player would predict on `x`, given as the adversary would show it."""
+        probe = np.ones(self._dim + self._bias)
+        copy_into(probe[: self._dim], x)
+        return self._player.score(probe)
+
+    @property
+    def weights(self) -> Any:
+        """A copy of the player's weights, where it has any."""
+        return self._player.weights.copy()
+
+
+class InterpretedView(PlayerView):
+    """For players without a `score` of their own, and for inputs that are not vectors."""
+
+    def __init__(self, player: Player, dim: int, bias: bool, as_point: Any) -> None:
+        super().__init__(player, dim, bias)
+        self._as_point = as_point
+
+    def score(self, x: Any) -> Any:
+        if self.plays == "draw" and type(self._player).score is Player.score:
+            raise InputError("a player that draws can be probed only if it defines `score(x)`")
+        if self._as_point is not None:
+            return self._player.score(self._as_point(x))
+        return super().score(x) if self._dim else self._player.score(x)
+
+
+@compiled
+class Blind(Component):
+    def __init__(self, adversary: Adversary) -> None:
+        self.adversary: Any = adversary
+
+    def show(self, t: int) -> Any:
+        return self.adversary.show(t)
+
+
+@compiled
+class Watching(Component):
+    def __init__(self, adversary: Adversary, view: PlayerView) -> None:
+        self.adversary: Any = adversary
+        self.glimpse = view
+
+    def show(self, t: int) -> Any:
+        return self.adversary.show(t, self.glimpse)
+
+
+@compiled
+class Open(Component):
+    """The adversary sees the prediction."""
+
+    def tell(self, i: int, prediction: Any) -> Any:
+        return prediction
+
+
+@compiled
+class Hidden(Component):
+    """The adversary sees nothing of a draw."""
+
+    def tell(self, i: int, prediction: Any) -> None:
+        return None
+
+
+@compiled
+class Announced(Component):
+    """The adversary sees the distribution of a draw."""
+
+    def __init__(self, player: Player, tape: Tape) -> None:
+        self.player: Any = player
+        self.tape = tape
+
+    def tell(self, i: int, prediction: Any) -> Any:
+        return self.tape.keep(i, self.player.distribution())
+
+
+def tally_for(player: Player, rounds: int) -> Any:
+    """An object whose `write(player, i)` logs the player's counters in `table[:, i]`."""
+    names = tuple(player.counters)
+    if missing := [name for name in names if not (name.isidentifier() and hasattr(player, name))]:
+        raise InputError(
+            f"{type(player).__name__}.counters names {missing[0]!r}, which `start` does not set."
+            ' It should be a tuple of attribute names, such as ("updates",).'
+        )
+    tally = _tally_class(names)()
+    tally.writable = np.empty((len(names), rounds))
+    tally.table = read_only(tally.writable)
+    return tally
+
+
+@functools.cache
+def _tally_class(names: tuple[str, ...]) -> type:
+    # Compiled code cannot look an attribute up by a string, so the method is written out.
+    stores = [f"self.writable[{row}, i] = player.{name}" for row, name in enumerate(names)]
+    scope: dict[str, Any] = {"__name__": __name__}
+    source = "\n    ".join(["def write(self, player, i):", *stores, "return None"])
+    exec(compile(source, __file__, "exec"), scope)
+    return compiled(type("Tally", (Component,), {"write": scope["write"], "__module__": __name__}))

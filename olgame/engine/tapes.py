@@ -1,0 +1,142 @@
+"""Tapes log a value and hand on a read-only copy, so neither side can corrupt the other.
+
+They check only what would make it unsafe to go on. The rest is checked between chunks of rounds.
+"""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from ..arrays import is_sparse, read_only
+from ..components import Component, compiled
+from ..points import Point
+from ..spaces import Choices, Labels, Nothing, Numbers, Space, Vectors
+from ..vectors import SparseRow, copy_into
+
+
+class Tape(Component):
+    logged: Any = None
+
+    def keep(self, i: int, value: Any) -> Any:
+        raise NotImplementedError
+
+
+@compiled
+class NoTape(Tape):
+    def keep(self, i: int, value: Any) -> None:
+        return None
+
+
+@compiled
+class NumberTape(Tape):
+    def __init__(self, rounds: int) -> None:
+        self.logged = np.empty(rounds)
+
+    def keep(self, i: int, value: Any) -> float:
+        number = float(value)
+        self.logged[i] = number
+        return number
+
+
+@compiled
+class ChoiceTape(Tape):
+    def __init__(self, rounds: int, count: int) -> None:
+        self.logged = np.empty(rounds, np.int64)
+        self.count = count
+
+    def keep(self, i: int, value: Any) -> int:
+        choice = int(value)
+        if choice != value or choice < 0 or choice >= self.count:
+            raise ValueError("the choice is not on offer")
+        self.logged[i] = choice
+        return choice
+
+
+@compiled
+class VectorTape(Tape):
+    def __init__(self, rounds: int, dim: int, bias: bool = False) -> None:
+        self.dim, self.bias = dim, bias
+        self.writable = np.empty((rounds, dim + bias))
+        self.logged = read_only(self.writable)
+
+    def keep(self, i: int, value: Any) -> Any:
+        copy_into(self.writable[i][: self.dim], value)
+        if self.bias:
+            self.writable[i, self.dim] = 1.0
+        return self.logged[i]
+
+
+class ObjectTape(Tape):
+    def __init__(self, rounds: int) -> None:
+        self.logged = np.empty(rounds, object)
+
+    def keep(self, i: int, value: Any) -> Any:
+        self.logged[i] = copy.deepcopy(value)
+        return copy.deepcopy(value)
+
+
+@compiled
+class DenseRowTape(Tape):
+    """Logs which row of the adversary's pool was shown, and hands on the row itself."""
+
+    def __init__(self, rounds: int, pool: Any) -> None:
+        self.rows = ChoiceTape(rounds, pool.shape[0])
+        self.logged, self.matrix = self.rows.logged, pool
+
+    def keep(self, i: int, value: Any) -> Any:
+        return self.matrix[self.rows.keep(i, value)]
+
+
+class ObjectRowTape(DenseRowTape):
+    """The same for a pool of Python objects, which numba cannot hold."""
+
+
+@compiled
+class SparseRowTape(Tape):
+    def __init__(self, rounds: int, pool: Any) -> None:
+        self.rows = ChoiceTape(rounds, pool.shape[0])
+        self.logged, self.dim = self.rows.logged, pool.shape[1]
+        self.starts = read_only(pool.indptr.astype(np.int64, copy=False))
+        self.indices = read_only(pool.indices.astype(np.int64, copy=False))
+        self.entries = read_only(pool.data)
+
+    def keep(self, i: int, value: Any) -> SparseRow:
+        row = self.rows.keep(i, value)
+        first, last = self.starts[row], self.starts[row + 1]
+        return SparseRow(self.indices[first:last], self.entries[first:last], self.dim)
+
+
+@compiled
+class PointTape(Tape):
+    """Hands on an exact point where the tape inside it would hand on (x, 1)."""
+
+    def __init__(self, rounded: Tape, signs: Any) -> None:
+        self.rounded, self.logged = rounded, rounded.logged
+        self.signs = read_only(np.empty(0, np.int8) if signs is None else signs)
+
+    def keep(self, i: int, value: Any) -> Point:
+        return Point(self.rounded.keep(i, value)[0], i, self.signs)
+
+
+def tape_for(space: Space, rounds: int, bias: bool = False) -> Tape:
+    if isinstance(space, Nothing):
+        return NoTape()
+    if isinstance(space, Numbers | Labels):
+        return NumberTape(rounds)
+    if isinstance(space, Choices):
+        return ChoiceTape(rounds, space.count)
+    if isinstance(space, Vectors):
+        return VectorTape(rounds, space.dim, bias)
+    return ObjectTape(rounds)
+
+
+def tape_for_pool(pool: Any, rounds: int) -> Tape:
+    if is_sparse(pool):
+        return SparseRowTape(rounds, pool)
+    return (ObjectRowTape if pool.dtype == object else DenseRowTape)(rounds, pool)
+
+
+def width_of(space: Space) -> int:
+    """How many 8-byte cells one value takes on its tape."""
+    return space.dim if isinstance(space, Vectors) else int(not isinstance(space, Nothing))

@@ -1,0 +1,40 @@
+"""The references that every game sets regret beside."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..bounds import Bound
+
+if TYPE_CHECKING:
+    from ..prefix import Prefix
+
+
+def sequential_rademacher(
+    average: Callable[["Prefix"], float],
+    formula: str,
+    *,
+    exact: bool,
+    lipschitz: Callable[["Prefix"], float] | None = None,
+) -> Bound:
+    """2·Rad of the loss class, or 2·L·Rad of the predictors where `lipschitz` is given."""
+    factor = lipschitz or (lambda prefix: 1.0)
+    return Bound(
+        "sequential-rademacher",
+        lambda prefix: 2 * factor(prefix) * average(prefix),
+        kind="reference",
+        statement=f"the best player's regret ≤ {'2·L·Rad' if lipschitz else '2·Rad'}, where Rad"
+        f" {'=' if exact else '≤'} {formula}",
+        source="Rakhlin, Sridharan and Tewari 2015",
+        hypotheses="the loss is convex in the prediction, or the player may randomise",
+        details=lambda prefix: {"rademacher": average(prefix), "exact": exact},
+    )
+
+
+def ball_average(prefix: "Prefix", ball: float, norm: str, radius: float) -> float:
+    """A bound on Rad for linear functions in a ball, on inputs of this dual norm."""
+    spread = 1.0 if norm == "l2" else 2 * math.log(2 * prefix.game.dim)
+    return ball * radius * math.sqrt(prefix.rounds * spread)
+
+
+BALL_FORMULAS = {"l2": "W·R·√n", "l1": "W·R·√(2n·ln 2d), with R the largest coordinate"}

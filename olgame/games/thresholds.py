@@ -1,0 +1,50 @@
+"""Predicting labels on the line against the best step function."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats
+from ..bounds import Bound
+from ..comparators import Comparator
+from ..errors import InputError
+from ..transcript import Transcript
+from .base import optional_positive
+from .binary import BinaryGame
+from .line import best_threshold, ranks_of
+
+
+@attrs.frozen
+class Thresholds(BinaryGame):
+    """Points on the line, zero-one loss, and the step functions 1[x ≥ a] as comparators.
+
+    Players see the array (x, 1), so linear and kernel players play too.
+    """
+
+    kind = "thresholds"
+    dim = 1
+    bias = True
+    loss = "zero-one"
+
+    radius: float | None = attrs.field(default=None, validator=optional_positive)
+
+    def fitted_to(self, inputs: Any, outcomes: Any) -> Self:
+        if inputs.shape[1:] != (1,):
+            raise InputError("the thresholds game needs data with exactly one feature")
+        return self
+
+    def comparator(self, transcript: Transcript) -> Comparator:
+        return transcript.remember("threshold", lambda: best_threshold(transcript))
+
+    def best_losses(self, transcript: Transcript) -> Floats:
+        if self.comparator(transcript).loss == 0:
+            return np.zeros(len(transcript))
+        from .line_prefixes import least_threshold_losses
+
+        ranks, points = ranks_of(transcript)
+        return np.asarray(least_threshold_losses(ranks, transcript.outcomes.copy(), len(points)))
+
+    def bounds(self) -> Sequence[Bound]:
+        return self.zero_one_references(shatters_trees=True)

@@ -1,0 +1,172 @@
+"""A played match, and its analysis in hindsight."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Floats, Integers
+from .blame import blame
+from .bounds import Bound
+from .checkpoints import costly_rounds
+from .comparators import Comparator
+from .engine.driver import Driver
+from .engine.seating import title
+from .errors import InputError, suggest
+from .history import FullHistory, History
+from .prefix import Prefix
+from .transcript import Transcript
+from .verdicts import Verdict, judge
+
+_EXACT_DYADIC_ROUNDS = 54
+
+
+class Curve(NamedTuple):
+    """Totals after each of `rounds`, against that prefix's own comparator. None is interpolated."""
+
+    rounds: Integers
+    loss: Floats
+    best: Floats
+    lower: Floats
+
+    @property
+    def regret(self) -> Floats:
+        return self.loss - self.best
+
+
+class Match:
+    """What `play` returns. Whatever needs hindsight is computed on first use."""
+
+    def __init__(self, driver: Driver, history: History, log_every: int) -> None:
+        self._seating, self._history, self._log_every = driver.seating, history, log_every
+        self._interpreted_because = driver.interpreted_because
+        self.game = driver.seating.game
+        """The game with its defaults and its horizon filled in."""
+        self.player = driver.seating.player
+        """This match's copy of the player, as the last round left it."""
+        self.adversary = driver.seating.adversary
+        self.rounds = history.rounds
+        self.compiled = driver.compiled
+        self.snapshots = driver.snapshots
+        """Copies of the player, by the number of rounds that it had played."""
+
+    @functools.cached_property
+    def logged_rounds(self) -> Integers:
+        """How many rounds had been played at each entry of `losses`."""
+        return self._history.logged_rounds[self._logged]
+
+    @functools.cached_property
+    def losses(self) -> Floats:
+        """The loss of each round or, in a thinned log, of each stretch between entries."""
+        if self._log_every == 1 and isinstance(self._history, FullHistory):
+            return self._history.losses
+        return np.diff(self._history.total_loss[self._logged], prepend=0.0)
+
+    @functools.cached_property
+    def counters(self) -> dict[str, Floats]:
+        """The player's counters at each of `logged_rounds`."""
+        return {name: values[self._logged] for name, values in self._history.counters.items()}
+
+    @property
+    def loss(self) -> float:
+        return float(self._history.total_loss[-1])
+
+    @property
+    def transcript(self) -> Transcript:
+        return self._history.transcript(self.rounds)
+
+    @property
+    def comparator(self) -> Comparator:
+        return self._history.comparator(self.rounds)
+
+    @property
+    def regret(self) -> float:
+        """The player's loss minus the loss that the comparator achieved."""
+        return self.loss - self.comparator.loss
+
+    @functools.cached_property
+    def curve(self) -> Curve:
+        """Regret at every logged round where that is cheap, and at log-spaced rounds otherwise."""
+        history = self._history
+        if history.best_losses is not None:
+            best = history.best_losses[self._logged]
+            return Curve(self.logged_rounds, history.total_loss[self._logged], best, best)
+        rounds = costly_rounds(history)
+        ends = np.array([(c.loss, c.lower) for c in map(history.comparator, rounds.tolist())])
+        return Curve(rounds, history.total_loss[rounds - 1], ends[:, 0], ends[:, 1])
+
+    @functools.cached_property
+    def bounds(self) -> list[Verdict]:
+        """The player's guarantees, the adversary's lower bounds and the game's references."""
+        return [self.check(bound) for bound in self.claims]
+
+    @functools.cached_property
+    def claims(self) -> list[Bound]:
+        """The bounds that `bounds` judges."""
+        seating = self._seating
+        with blame(f"{title(self.player)}, in `guarantees`,"):
+            claims = list(self.player.guarantees(seating.players_game))
+        with blame(f"{title(self.adversary)}, in `bounds`,"):
+            claims += self.adversary.bounds(self.game, seating.plays)
+        with blame(f"{title(self.game)}, in `bounds`,"):
+            taken = {claim.name for claim in claims}
+            return claims + [b for b in seating.players_game.bounds() if b.name not in taken]
+
+    def bound(self, name: str) -> Verdict:
+        """The verdict on one of the match's own bounds."""
+        named = {claim.name: claim for claim in self.claims}
+        if name not in named:
+            raise InputError(f"this match has no bound {name!r}. {suggest(name, named)}")
+        return self.check(named[name])
+
+    def check(self, bound: Bound, rounds: Iterable[int] | None = None) -> Verdict:
+        """Judge any bound, at the given prefixes or at those that its cost allows."""
+        return judge(bound, self._history, rounds)
+
+    def prefix(self, rounds: int | None = None) -> Prefix:
+        """The figures of the first `rounds` rounds, or of all."""
+        return Prefix(self._history, self.rounds if rounds is None else rounds)
+
+    @functools.cached_property
+    def test_error(self) -> float | None:
+        """The final hypothesis's error on the adversary's held-out data, if it has any."""
+        held_out = self._seating.held_out()
+        if held_out is None:
+            return None
+        with blame(f"{title(self.player)}, on held-out data,"):
+            return self.game.test_error(self.player.evaluate(held_out[0]), held_out[1])
+
+    @functools.cached_property
+    def notes(self) -> list[str]:
+        """What a reader of the result should know: mapped labels, rounding, broken promises."""
+        notes = [*self._seating.notes, *self.adversary.notes]
+        if self.adversary.signs is not None and not self._seating.gets_points:
+            notes.append(
+                "The player does arithmetic, so it saw the points rounded to float64, which is"
+                f" exact for {_EXACT_DYADIC_ROUNDS} rounds. Thresholds and halfspaces are"
+                " compared on the exact points."
+            )
+        return notes + self._seating.players_game.broken_promises(self.prefix())
+
+    @functools.cached_property
+    def _logged(self) -> slice | Integers:
+        if self._log_every == 1 or not isinstance(self._history, FullHistory):
+            return slice(None)
+        every = np.arange(self._log_every - 1, self.rounds, self._log_every)
+        return np.union1d(every, [self.rounds - 1])
+
+    def plot(self) -> Any:
+        """A Matplotlib figure of regret against rounds, with the bounds drawn in."""
+        from .report.notebook import plot_match
+
+        return plot_match(self)
+
+    def _repr_html_(self) -> str:
+        from .report.notebook import match_html
+
+        return match_html(self)
+
+    def __repr__(self) -> str:
+        sides = f"{type(self.player).__name__} against {type(self.adversary).__name__}"
+        return f"<Match: {sides}, {self.rounds:,} rounds, loss {self.loss:g}>"

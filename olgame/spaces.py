@@ -1,0 +1,132 @@
+"""The sets that a game draws its inputs, predictions and outcomes from."""
+
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats
+
+_ROUNDING = 1e-9
+
+
+class Space:
+    """Any Python objects. A subclass with its own `contains` makes a custom action set."""
+
+    def contains(self, value: Any) -> bool:
+        return True
+
+    def admits(self, values: Any) -> NDArray[np.bool_]:
+        """`contains` for many logged values at once."""
+        return np.array([self.contains(value) for value in values], dtype=bool)
+
+    def __str__(self) -> str:
+        return f"a member of {type(self).__name__}"
+
+
+@attrs.frozen
+class Nothing(Space):
+    """The inputs of a game that has none."""
+
+    def __str__(self) -> str:
+        return "None"
+
+
+class _Numeric(Space):
+    def contains(self, value: Any) -> bool:
+        return bool(self.admits(np.asarray(value)[None])[0])
+
+
+@attrs.frozen
+class Numbers(_Numeric):
+    """Finite numbers from `low` to `high`."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    def admits(self, values: Floats) -> NDArray[np.bool_]:
+        inside = np.isfinite(values)
+        if self.low > -math.inf or self.high < math.inf:
+            inside &= (values >= self.low - _ROUNDING) & (values <= self.high + _ROUNDING)
+        return inside
+
+    def __str__(self) -> str:
+        bounded = self.low > -math.inf or self.high < math.inf
+        return f"a number from {self.low:g} to {self.high:g}" if bounded else "a finite number"
+
+
+@attrs.frozen
+class Labels(_Numeric):
+    """The binary labels -1 and +1."""
+
+    def admits(self, values: Floats) -> NDArray[np.bool_]:
+        return np.asarray((values == 1.0) | (values == -1.0))
+
+    def __str__(self) -> str:
+        return "a label, -1 or +1"
+
+
+@attrs.frozen
+class Choices(_Numeric):
+    """The whole numbers from 0 to `count - 1`."""
+
+    count: int
+
+    def admits(self, values: Floats) -> NDArray[np.bool_]:
+        return np.asarray((values >= 0) & (values < self.count) & (values % 1 == 0))
+
+    def __str__(self) -> str:
+        return f"a whole number from 0 to {self.count - 1}"
+
+
+@attrs.frozen
+class Vectors(_Numeric):
+    """Vectors of `dim` finite numbers."""
+
+    dim: int
+
+    def admits(self, values: Floats) -> NDArray[np.bool_]:
+        finite = np.isfinite(values)
+        # Reducing along short rows is slow, and nearly every batch is clean.
+        return np.ones(len(values), bool) if finite.all() else np.asarray(finite.all(axis=1))
+
+    def __str__(self) -> str:
+        return f"a vector of {self.dim} finite number{'s' * (self.dim != 1)}"
+
+
+@attrs.frozen
+class Ball(Vectors):
+    """Vectors whose `norm`, "l2" or "l1", is at most `radius`."""
+
+    radius: float = 1.0
+    norm: str = "l2"
+
+    def admits(self, values: Floats) -> NDArray[np.bool_]:
+        sizes = row_norms(values) if self.norm == "l2" else np.abs(values) @ np.ones(self.dim)
+        return sizes <= self.radius * (1 + _ROUNDING)
+
+    def __str__(self) -> str:
+        return f"a vector of {self.dim} numbers with {self.norm} norm at most {self.radius:g}"
+
+
+@attrs.frozen
+class Simplex(Vectors):
+    """Distributions over `dim` actions."""
+
+    def admits(self, values: Floats) -> NDArray[np.bool_]:
+        ones = np.ones(self.dim)
+        # The absolute values sum to one as well only if none is negative.
+        sums, sizes = values @ ones, np.abs(values) @ ones
+        return np.asarray((sums >= 1 - _ROUNDING) & (sizes <= 1 + _ROUNDING))
+
+    def __str__(self) -> str:
+        return f"a distribution: {self.dim} non-negative numbers that sum to 1"
+
+
+def row_norms(matrix: Any) -> Floats:
+    """The Euclidean norm of each row of a dense or sparse matrix."""
+    if isinstance(matrix, np.ndarray):
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)))
+    return np.asarray(np.sqrt(matrix.multiply(matrix).sum(axis=1))).ravel()

@@ -1,0 +1,6 @@
+"""Bounds and figures that several strategies share. Yours may use them too."""
+
+from .games.binary import hinge_mistake_bound, radius_margin
+from .walks import mean_distance, mean_maximum
+
+__all__ = ["hinge_mistake_bound", "mean_distance", "mean_maximum", "radius_margin"]

@@ -1,0 +1,100 @@
+"""The record of what both sides played."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar
+
+import attrs
+import numpy as np
+
+from .arrays import Floats, Integers
+
+T = TypeVar("T")
+
+
+class Examples(NamedTuple):
+    """Labelled inputs, and how often each was played (None means once)."""
+
+    x: Any
+    y: Any
+    counts: Floats | None
+
+
+@attrs.frozen(eq=False)
+class _Identity:
+    """A key for any object, hashable or not. Holding the object stops its id from being reused."""
+
+    target: object
+
+    def __hash__(self) -> int:
+        return id(self.target)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and other.target is self.target
+
+
+@attrs.frozen(eq=False)
+class Transcript:
+    """Rounds of a match, as read-only arrays. `transcript[:t]` is the first `t` of them."""
+
+    outcomes: Any
+    predictions: Any = None
+    pool: Any = None
+    """The inputs as the player saw them: one a round, or those that `rows` points into."""
+    rows: Integers | None = None
+    signs: Any = None
+    """The dyadic walk that fixes the exact points, of which `inputs` holds the roundings."""
+    distributions: Any = None
+    """What a `draw` player announced, if anything."""
+    _memory: dict[Hashable, Any] = attrs.field(factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def __getitem__(self, rounds: slice) -> "Transcript":
+        def cut(values: Any) -> Any:
+            return None if values is None else values[rounds]
+
+        return Transcript(
+            cut(self.outcomes),
+            cut(self.predictions),
+            cut(self.pool) if self.rows is None else self.pool,
+            cut(self.rows),
+            None if rounds.start else cut(self.signs),
+            cut(self.distributions),
+        )
+
+    @property
+    def inputs(self) -> Any:
+        """The input of each round: a dense or sparse matrix, or None in a game without inputs."""
+        if self.rows is None:
+            return self.pool
+        return self.pool[: len(self)] if self._in_pool_order() else self.pool[self.rows]
+
+    def per_round(self, measure: Callable[[Any], Floats]) -> Floats:
+        """Apply a measure of rows to every round's input, without copying repeated rows."""
+        if self.rows is None or self.pool.shape[0] > len(self):
+            return measure(self.inputs)
+        return measure(self.pool)[self.rows]
+
+    def examples(self) -> Examples:
+        """The labelled inputs, with the repeats of several passes folded into counts."""
+        if self.rows is not None and not self._in_pool_order():
+            used, first, spread, counts = np.unique(
+                self.rows, return_index=True, return_inverse=True, return_counts=True
+            )
+            if np.array_equal(self.outcomes[first][spread], self.outcomes):
+                x = self.pool if len(used) == self.pool.shape[0] else self.pool[used]
+                return Examples(x, self.outcomes[first], counts.astype(float))
+        return Examples(self.inputs, self.outcomes, None)
+
+    def remember(self, key: object, compute: Callable[[], T]) -> T:
+        """Compute something costly about these rounds only once. A key may hold a kernel."""
+        parts = key if isinstance(key, tuple) else (key,)
+        key = tuple(p if isinstance(p, str | int | float) else _Identity(p) for p in parts)
+        if key not in self._memory:
+            self._memory[key] = compute()
+        remembered: T = self._memory[key]
+        return remembered
+
+    def _in_pool_order(self) -> bool:
+        return np.array_equal(np.asarray(self.rows), np.arange(len(self)))

@@ -1,0 +1,195 @@
+"""Judges a bound on a match."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import attrs
+import numpy as np
+
+from .arrays import Floats, Integers
+from .blame import blame
+from .bounds import Bound, Kind
+from .checkpoints import cheap_rounds, costly_rounds
+from .errors import NotApplicable, StrategyError
+from .history import History
+from .prefix import Prefix
+
+Status: TypeAlias = Literal[
+    "holds", "violated", "not-refuted", "inconclusive", "not-applicable", "below", "above"
+]
+
+_TOLERANCE = 1e-9
+
+
+class Trace(NamedTuple):
+    """The prefixes at which a bound was checked. A value too large for a float is inf."""
+
+    rounds: Integers
+    values: Floats
+    observed: Floats
+
+
+_NO_TRACE = Trace(np.empty(0, np.int64), np.empty(0), np.empty(0))
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Verdict:
+    """A bound set beside a match. `value` and `observed` are those of the last round."""
+
+    name: str
+    kind: Kind
+    status: Status
+    value: float | None = None
+    observed: float | None = None
+    reason: str | None = None
+    limits: str = attrs.field(default="regret", repr=False)
+    statement: str = attrs.field(default="", repr=False)
+    source: str = attrs.field(default="", repr=False)
+    hypotheses: str = attrs.field(default="", repr=False)
+    in_expectation: bool = attrs.field(default=False, repr=False)
+    log10: float | None = attrs.field(default=None, repr=False)
+    """Set where `value` is None because it is too large for a float."""
+    violated_at: int | None = attrs.field(default=None, repr=False)
+    """The length of the first prefix found to break it."""
+    observed_at_most: float | None = attrs.field(default=None, repr=False)
+    """The other end of `observed`, where the comparator is an interval."""
+    span: tuple[float, float] | None = attrs.field(default=None, repr=False)
+    details: Mapping[str, Any] = attrs.field(factory=dict, repr=False)
+    trace: Trace = attrs.field(default=_NO_TRACE, repr=False)
+
+    @property
+    def tightness(self) -> float | None:
+        """Observed over value."""
+        return self.observed / self.value if self.value and self.observed is not None else None
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything but the trace, fit for strict JSON."""
+        plain = attrs.asdict(self, recurse=False, filter=lambda field, _: field.name != "trace")
+        plain |= {"tightness": self.tightness, "prefixes_checked": len(self.trace.rounds)}
+        return dict(json_ready(plain))
+
+
+def json_ready(value: Any) -> Any:
+    """Plain Python data, with None for any number that strict JSON cannot hold."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): json_ready(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_ready(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+class _Reading(NamedTuple):
+    prefix: Prefix
+    value: float
+    observed: float
+    observed_at_most: float | None
+    met: bool | None  # None where the ends of the comparator disagree
+
+
+def judge(bound: Bound, history: History, rounds: Iterable[int] | None = None) -> Verdict:
+    """Check the bound at these prefixes and the last. By default it chooses them by their cost."""
+    with blame(f"The bound {bound.name!r}"):
+        return _judge(bound, history, rounds)
+
+
+def _judge(bound: Bound, history: History, rounds: Iterable[int] | None) -> Verdict:
+    described = ("name", "kind", "limits", "statement", "source", "hypotheses", "in_expectation")
+    verdict = Verdict(status="not-applicable", **{key: getattr(bound, key) for key in described})
+    final: _Reading | None = None
+    try:
+        if not bound.every_prefix and history.rounds < history.game.rounds:
+            raise NotApplicable("it holds at the horizon only, and the match ended sooner")
+        final = _read(bound, history, history.rounds)
+    except NotApplicable as reason:
+        verdict = attrs.evolve(verdict, reason=str(reason))
+    if not bound.every_prefix or (rounds is None and final is None):
+        rounds = ()
+    elif rounds is None and final is not None:
+        cheap = not final.prefix._costly
+        by_regret = bound.limits == "regret"
+        rounds = cheap_rounds(history, by_regret) if cheap else costly_rounds(history)
+    readings = _read_earlier(bound, history, () if rounds is None else rounds)
+    if final is not None:
+        readings.append(final)
+        verdict = _with_final_figures(verdict, bound, final)
+    if not readings:
+        return verdict
+    columns = zip(*((r.prefix.rounds, r.value, r.observed) for r in readings), strict=True)
+    verdict = attrs.evolve(verdict, trace=Trace(*map(np.array, columns)))
+    return attrs.evolve(verdict, **_ruling(bound, readings, final))
+
+
+def _ruling(bound: Bound, readings: list[_Reading], final: _Reading | None) -> dict[str, Any]:
+    unsure = {
+        "status": "inconclusive",
+        "reason": "the comparator is known only as an interval, and its ends disagree",
+    }
+    broken = next((reading for reading in readings if reading.met is False), None)
+    if broken is not None and bound.kind != "reference" and not bound.in_expectation:
+        t = broken.prefix.rounds
+        reason = f"after {t:,} rounds, {bound.limits} = {broken.observed:.10g}"
+        reason += f" against {broken.value:.10g}"
+        return {"status": "violated", "violated_at": t, "reason": reason}
+    if final is None:
+        return {}
+    if bound.kind == "reference":
+        return unsure if final.met is None else {"status": "below" if final.met else "above"}
+    if bound.in_expectation:
+        return {"status": "not-refuted"}
+    return unsure if any(reading.met is None for reading in readings) else {"status": "holds"}
+
+
+def _with_final_figures(verdict: Verdict, bound: Bound, final: _Reading) -> Verdict:
+    prefix, huge = final.prefix, math.isinf(final.value)
+    span = bound.span or (lambda prefix: (-prefix.rounds, prefix.rounds))
+    return attrs.evolve(
+        verdict,
+        value=None if huge else final.value,
+        log10=bound.log10(prefix) if huge and bound.log10 else None,
+        observed=final.observed,
+        observed_at_most=final.observed_at_most,
+        span=span(prefix) if bound.in_expectation else None,
+        details=dict(bound.details(prefix)) if bound.details else {},
+    )
+
+
+def _read_earlier(bound: Bound, history: History, rounds: Iterable[int]) -> list[_Reading]:
+    readings = []
+    for t in sorted({int(t) for t in rounds} - {history.rounds}):
+        try:
+            readings.append(_read(bound, history, t))
+        except NotApplicable:
+            continue
+    return readings
+
+
+def _read(bound: Bound, history: History, t: int) -> _Reading:
+    prefix = Prefix(history, t)
+    if bound.unless is not None and (reason := bound.unless(prefix)):
+        raise NotApplicable(reason)
+    value, observed, met = _compare(bound, prefix)
+    if not prefix._intervals:
+        return _Reading(prefix, value, observed, None, met)
+    _, most, met_there = _compare(bound, Prefix(history, t, at_lower_end=True))
+    if all(comparator.exact for comparator in prefix._intervals):
+        # A bound met with equality falls between ends that differ only by the solver's rounding.
+        return _Reading(prefix, value, observed, None, met or met_there)
+    return _Reading(prefix, value, observed, most, met if met == met_there else None)
+
+
+def _compare(bound: Bound, prefix: Prefix) -> tuple[float, float, bool]:
+    try:
+        value = float(bound.value(prefix))
+    except (OverflowError, ZeroDivisionError):
+        if bound.log10 is None:
+            raise
+        value = math.inf
+    observed = bound.observe(prefix)
+    if math.isnan(value) or math.isnan(observed):
+        raise StrategyError(f"The bound {bound.name!r} gave NaN after {prefix.rounds} rounds.")
+    slack = _TOLERANCE * (1 + abs(value)) if math.isfinite(value) else 0.0
+    met = observed >= value - slack if bound.kind == "lower" else observed <= value + slack
+    return value, observed, met
