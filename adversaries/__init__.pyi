@@ -1,0 +1,10 @@
+from .alternating import Alternating as Alternating
+from .circles import Circles as Circles
+from .dyadic import Dyadic as Dyadic
+from .margin import Margin as Margin
+from .noisy_threshold import NoisyThreshold as NoisyThreshold
+from .orthogonal import Orthogonal as Orthogonal
+from .orthonormal import Orthonormal as Orthonormal
+from .random_signs import RandomSigns as RandomSigns
+from .replay import Replay as Replay
+from .xor import Xor as Xor

@@ -1,0 +1,69 @@
+"""What the adversaries of the binary games share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+
+optional_positive = attrs.validators.optional(attrs.validators.gt(0))
+probability: Any = attrs.validators.and_(attrs.validators.ge(0), attrs.validators.le(1))
+
+
+def coin(rng: np.random.Generator) -> float:
+    return 1.0 if rng.random() < 0.5 else -1.0
+
+
+def flipped(label: float, noise: float, rng: np.random.Generator) -> float:
+    return -label if rng.random() < noise else label
+
+
+def contradiction(prediction: float | None, coins: bool, rng: np.random.Generator) -> float:
+    """The label that the prediction argues against, or a fair coin."""
+    if prediction is None:
+        return coin(rng)
+    return coin(rng) if coins else -1.0 if prediction >= 0 else 1.0
+
+
+def forced_mistakes(
+    name: str,
+    contested: Callable[[olgame.Prefix], int],
+    formula: str,
+    coins: bool,
+    plays: str,
+    **fields: Any,
+) -> olgame.Bound:
+    """Contradiction costs a deterministic player each contested round, and any other half."""
+    share = 1.0 if plays == "score" and not coins else 0.5
+    by_chance = coins or plays == "draw"
+    limits = fields.setdefault("limits", "mistakes")
+    return olgame.Bound(
+        name,
+        lambda prefix: share * contested(prefix),
+        kind="lower",
+        statement=f"{'expected ' * by_chance}{limits} ≥ {formula}{'/2' * (share < 1)}",
+        hypotheses="each label is a fair coin" if coins else "each label contradicts the player",
+        in_expectation=by_chance,
+        **fields,
+    )
+
+
+class OnTheLine(olgame.Adversary):
+    """Shows a number x: as it is where the game appends a 1, and as (x, 1) where it does not."""
+
+    games = ("thresholds", "classification")
+
+    def settle(self, game: Any) -> Any:
+        return game.with_defaults(dim=1 if game.bias else 2)
+
+    def refusal(self, game: Any) -> str | None:
+        if game.kind in self.games and game.dim + game.bias != 2:
+            return "its points lie on a line, so leave game.dim unset"
+        return super().refusal(game)
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.point = np.ones(game.dim)
+        self.point[0] = 0.0

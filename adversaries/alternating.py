@@ -1,0 +1,60 @@
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+
+from ._two_moves import TwoMoves
+
+
+@olgame.compiled
+@attrs.define
+class Alternating(TwoMoves):
+    """Alternates two opposite moves after a half-sized first one, so the leader always loses.
+
+    With two experts the losses are (½, 0), (0, 1), (1, 0), … In the binary games the label of
+    one point alternates.
+    """
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        super().start(game, rng)
+        opening = np.array(self.moves[:1])
+        if game.kind == "experts":
+            opening[0, 0] = sum(game.loss_range) / 2
+        elif game.kind == "convex":
+            opening /= 2
+        self.moves = np.concatenate([self.moves, opening])
+
+    def answer(self, t: int, prediction: Any) -> Any:
+        return self.moves[t % 2 if t else 2]
+
+    def bounds(self, game: Any, plays: str) -> list[olgame.Bound]:
+        if game.kind == "experts" and plays != "draw":
+            formula, size = "range·(t/2 - 1/4)", np.ptp(game.loss_range) / 2
+            leaders = np.eye(2, game.experts)
+        elif game.kind == "convex" and game.loss == "linear":
+            formula, size = "W·R·(t - 1/2)", game.ball * game.radius
+            leaders = game.ball * self.moves[:2] / game.radius
+        else:
+            return []
+
+        def unless(prefix: olgame.Prefix) -> str | None:
+            played = prefix.transcript.predictions
+            followed = np.allclose(played[1::2], leaders[1]) and np.allclose(
+                played[2::2], leaders[0]
+            )
+            # The first play has to be no better than an even split.
+            opened = played[0] @ self.moves[2] >= leaders.mean(axis=0) @ self.moves[2] - 1e-12
+            return None if followed and opened else "the player did not follow the leader"
+
+        return [
+            olgame.Bound(
+                "alternation",
+                lambda prefix: size * (prefix.rounds - 0.5),
+                kind="lower",
+                statement=f"regret ≥ {formula}",
+                hypotheses="the player opens evenly, and then follows the leader",
+                unless=unless,
+            )
+        ]

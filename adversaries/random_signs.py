@@ -1,0 +1,52 @@
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+from olgame import theorems
+
+from ._two_moves import TwoMoves
+
+
+@olgame.compiled
+@attrs.define
+class RandomSigns(TwoMoves):
+    """Plays one of two opposite moves by a fair coin, which no player can foresee.
+
+    The first two experts get complementary losses, and any others independent ones.
+    """
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        super().start(game, rng)
+        self.rng = rng
+        # A view of the losses of the experts past the second; other games have none.
+        self.others = self.moves[:, 2:] if game.kind == "experts" else np.empty((2, 0))
+        self.low, self.high = map(float, getattr(game, "loss_range", (0.0, 0.0)))
+
+    def answer(self, t: int, prediction: Any) -> Any:
+        side = 0 if self.rng.random() < 0.5 else 1
+        for expert in range(self.others.shape[1]):
+            self.others[side, expert] = self.low if self.rng.random() < 0.5 else self.high
+        return self.moves[side]
+
+    def bounds(self, game: Any, plays: str) -> list[olgame.Bound]:
+        if game.kind == "experts":
+            formula, stake = "range·E|Sₜ|/2", (self.high - self.low) / 2
+        elif game.kind == "convex" and game.loss == "linear":
+            formula, stake = "W·R·E|Sₜ|", game.ball * game.radius
+        elif game.kind != "convex" and game.loss_function.name == "zero-one" and not game.kernel:
+            formula, stake = "E|Sₜ|/2", 0.5
+        else:
+            return []
+        return [
+            olgame.Bound(
+                "random-signs",
+                lambda prefix: stake * theorems.mean_distance(prefix.rounds),
+                kind="lower",
+                statement=f"expected regret ≥ {formula}, where Sₜ is a sum of t fair signs",
+                hypotheses="none: it holds for every player",
+                in_expectation=True,
+                span=lambda prefix: (-2 * stake * prefix.rounds, 2 * stake * prefix.rounds),
+            )
+        ]

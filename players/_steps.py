@@ -1,0 +1,72 @@
+"""The step sizes of projected gradient descent, and the guarantee that goes with each."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import olgame
+
+
+@olgame.compiled
+class Steps(olgame.Component):
+    """A given constant step; else W/(G·√n) for a promised gradient size G; else √2·W/(G·√t)."""
+
+    def __init__(
+        self, eta: float | None, anytime: bool, ball: float, promised: float | None, horizon: int
+    ) -> None:
+        if anytime and eta is not None:
+            raise olgame.InputError("give either a constant step `eta` or `anytime`, not both")
+        self.ball = ball
+        self.promised = promised or 0.0
+        self.shrinking = eta is None and (anytime or promised is None)
+        self.tuned = eta is None and not self.shrinking
+        self.constant = ball / (self.promised * math.sqrt(horizon)) if self.tuned else eta or 0.0
+        self.steepest_squared = self.promised**2
+
+    def size(self, t: int, gradient_squared: float) -> float:
+        """The step of round t, counted from 1."""
+        if not self.shrinking:
+            return self.constant
+        # The largest gradient so far stands in for G, so no promise is needed.
+        self.steepest_squared = max(self.steepest_squared, gradient_squared)
+        if self.steepest_squared == 0.0:
+            return 0.0
+        return self.ball * math.sqrt(2.0 / (self.steepest_squared * t))
+
+    def guarantee(self, steepest: Callable[[olgame.Prefix], float], **fields: Any) -> olgame.Bound:
+        """`steepest` bounds the gradients' Euclidean norm on a prefix."""
+
+        def unless(prefix: olgame.Prefix) -> str | None:
+            if self.tuned and steepest(prefix) > self.promised * (1 + 1e-9):
+                return f"the step was tuned to game.radius, but the radius is {prefix.radius:g}"
+            return None
+
+        def value(prefix: olgame.Prefix) -> float:
+            t, most = prefix.rounds, max(steepest(prefix), self.promised * (not given))
+            if self.shrinking:
+                return 2 * self.ball * most * math.sqrt(2 * t)
+            return self.ball**2 / (2 * self.constant) + self.constant * most**2 * t / 2
+
+        given = not (self.tuned or self.shrinking)
+        formula = "2·W·G·√(2t)" if self.shrinking else "W²/(2η) + η·G²·t/2"
+        formula += ", which tuning makes W·G·√n" * self.tuned
+        return olgame.Bound(
+            "gradient-descent",
+            value,
+            statement=f"{fields.get('limits', 'regret')} ≤ {formula}",
+            source="Zinkevich 2003",
+            hypotheses="convex losses with gradients of norm at most G; comparators of norm ≤ W",
+            unless=unless,
+            **fields,
+        )
+
+
+def convexity_refusal(game: Any) -> str | None:
+    """Why a player that needs the gradient of a convex loss over a ball cannot play."""
+    if not hasattr(game, "objective"):
+        return "it needs a convex loss over a ball, as in the convex game"
+    if hasattr(game, "loss_function") and not game.loss_function.convex:
+        return 'it needs a convex game.loss, such as "hinge" in the classification game'
+    if getattr(game, "kernel", None) is not None:
+        return "it plays linear functions, and this game's class is a kernel's"
+    return None

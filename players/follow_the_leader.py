@@ -1,0 +1,67 @@
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+
+from ._leaders import BallLeader, PanelLeader, SolvedLeader
+from ._panels import panel_refusal
+from ._threshold_leader import ThresholdLeader
+
+
+@olgame.compiled
+@attrs.define
+class FollowTheLeader(olgame.Player):
+    """Plays a comparator with the least loss so far.
+
+    Ties go to the uniform mixture of leading experts, the leftmost threshold, or the origin.
+    """
+
+    exact_points = True
+
+    def refusal(self, game: Any) -> str | None:
+        if hasattr(game, "panel"):
+            return panel_refusal(game)
+        return None if game.kind in ("thresholds", "convex") else game.leader_refusal()
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.leader: Any
+        if hasattr(game, "panel"):
+            self.plays, self.leader = "mean", PanelLeader(game.panel())
+        elif game.kind == "thresholds":
+            self.leader = ThresholdLeader(game.rounds, rng)
+        elif game.kind == "convex":
+            self.leader = BallLeader(game)
+        else:
+            self.leader = SolvedLeader(game)
+
+    def predict(self, x: Any) -> Any:
+        return self.leader.predict(x)
+
+    score = predict
+
+    def update(self, x: Any, prediction: Any, outcome: Any) -> None:
+        self.leader.record(x, outcome)
+
+    def guarantees(self, game: Any) -> list[olgame.Bound]:
+        if game.kind != "convex":
+            return []
+
+        def value(prefix: olgame.Prefix) -> float:
+            # No leader is longer than the ball or the points allow, and the loss has μ = 2.
+            reach = min(game.ball, prefix.radius) + prefix.radius
+            return float(reach**2 * (1 + math.log(prefix.rounds)))
+
+        not_curved = "a linear loss is not strongly convex" if game.loss == "linear" else None
+        return [
+            olgame.Bound(
+                "strongly-convex-leader",
+                value,
+                statement="regret ≤ G²·(1 + ln t)/(2μ), which is 4B²·(1 + ln t) for ‖z‖ ≤ B ≤ W",
+                source="Hazan, Agarwal and Kale 2007",
+                hypotheses="the losses are μ-strongly convex and G-Lipschitz",
+                unless=lambda prefix: not_curved,
+            )
+        ]

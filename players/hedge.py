@@ -1,0 +1,60 @@
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+
+from ._panels import exponential_weights, loss_span, panel_refusal, unless_losses_in_range
+
+
+@olgame.compiled
+@attrs.define
+class Hedge(olgame.Player):
+    """Weights each expert by exp(-eta·its loss so far) (Freund and Schapire 1997).
+
+    By default `eta` is tuned to the horizon: √(8·ln(K)/n) for losses in [0, 1].
+    """
+
+    plays = "mean"
+
+    eta: float | None = attrs.field(
+        default=None, validator=attrs.validators.optional(attrs.validators.gt(0))
+    )
+
+    def refusal(self, game: Any) -> str | None:
+        return panel_refusal(game)
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.panel = game.panel()
+        self.totals = np.zeros(self.panel.size)
+        self.weights = np.full(self.panel.size, 1 / self.panel.size)
+        tuned = math.sqrt(8 * math.log(self.panel.size) / game.rounds) / loss_span(game)
+        self.step = self.eta or tuned
+
+    def predict(self, x: Any) -> Any:
+        return self.panel.mix(self.weights, x)
+
+    score = predict
+
+    def update(self, x: Any, prediction: Any, outcome: Any) -> None:
+        olgame.add_scaled(self.totals, 1.0, self.panel.losses(x, outcome))
+        exponential_weights(self.weights, self.totals, self.step)
+
+    def guarantees(self, game: Any) -> list[olgame.Bound]:
+        log_k, span = math.log(self.panel.size), loss_span(game)
+
+        def value(prefix: olgame.Prefix) -> float:
+            return log_k / self.step + self.step * prefix.rounds * span**2 / 8 if log_k else 0.0
+
+        return [
+            olgame.Bound(
+                "hedge",
+                value,
+                statement="regret ≤ ln(K)/η + η·t·range²/8, which tuning makes range·√(n·ln(K)/2)",
+                source="Cesa-Bianchi and Lugosi 2006",
+                hypotheses="each round's losses differ by at most the game's range",
+                unless=unless_losses_in_range,
+            )
+        ]

@@ -1,0 +1,108 @@
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+
+from ._scaled import ScaledVector
+from ._steps import Steps
+
+_POSITIVE = attrs.validators.optional(attrs.validators.gt(0))
+
+
+@olgame.compiled
+@attrs.define
+class SGDHinge(olgame.Player):
+    """Adds a multiple of y·x to its weights whenever y·w·x < 1.
+
+    By default this is gradient descent on the hinge loss, projected onto the game's ball, with
+    the steps of `gradient-descent`. With `regularisation` λ it minimises λ‖w‖²/2 + hinge with
+    steps 1/(λt) (Pegasos), projected onto the radius 1/√λ if `project` is set.
+    """
+
+    games = ("classification", "thresholds")
+    sparse = True
+
+    eta: float | None = attrs.field(default=None, validator=_POSITIVE)
+    anytime: bool = False
+    regularisation: float | None = attrs.field(default=None, validator=_POSITIVE)
+    project: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        if (self.eta or 0.0) * (self.regularisation or 0.0) > 1:
+            raise olgame.InputError(
+                "eta·regularisation is above 1, which would flip the weights' sign in each round"
+            )
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.vector = ScaledVector(game.dim)
+        promised = game.radius if game.norm == "l2" else None
+        self.steps = Steps(self.eta, self.anytime, game.ball, promised, game.rounds)
+        self.decay = self.regularisation or 0.0
+        self.pegasos = self.decay > 0 and self.eta is None
+        self.ball = game.ball
+        if self.decay:
+            self.ball = 1 / math.sqrt(self.decay) if self.project else math.inf
+        self.counters = ("penalty",) if self.decay else ()
+        self.rounds, self.penalty = 0, 0.0
+
+    @property
+    def weights(self) -> Any:
+        return self.vector.scale * self.vector.values
+
+    def predict(self, x: Any) -> float:
+        return self.vector.dot(x)
+
+    score = predict
+
+    def update(self, x: Any, prediction: float, outcome: float) -> None:
+        self.rounds += 1
+        step, kept = 0.0, 1.0
+        if self.decay:
+            self.penalty += self.decay * self.vector.squared_norm / 2
+            step = 1 / (self.decay * self.rounds) if self.pegasos else self.steps.constant
+            kept = max(1.0 - step * self.decay, 0.0)
+            self.vector.shrink(kept)
+        if outcome * prediction < 1:
+            x_squared = olgame.squared_norm(x)
+            step = step or self.steps.size(self.rounds, x_squared)
+            self.vector.add(step * outcome, x, kept * prediction, x_squared)
+            self.vector.project(self.ball)
+
+    def evaluate(self, inputs: Any) -> Any:
+        return inputs @ self.weights
+
+    def guarantees(self, game: Any) -> list[olgame.Bound]:
+        if self.decay:
+            return [self._regularised_guarantee()]
+
+        def hinge_regret(prefix: olgame.Prefix) -> float:
+            return prefix.total("hinge") - prefix.least(prefix.fit("hinge", ball=game.ball))
+
+        bound = self.steps.guarantee(
+            lambda prefix: prefix.radius, limits="hinge regret", observed=hinge_regret
+        )
+        return [bound]
+
+    def _regularised_guarantee(self) -> olgame.Bound:
+        def regret(prefix: olgame.Prefix) -> float:
+            best = prefix.fit("hinge", ridge=self.decay * prefix.rounds)
+            return prefix.total("hinge") + prefix.counter("penalty") - prefix.least(best)
+
+        def value(prefix: olgame.Prefix) -> float:
+            steepest = prefix.radius + (math.sqrt(self.decay) if self.project else prefix.radius)
+            return steepest**2 * (1 + math.log(prefix.rounds)) / (2 * self.decay)
+
+        formula = "(R + √λ)²·(1 + ln t)/(2λ)" if self.project else "2R²·(1 + ln t)/λ"
+        return olgame.Bound(
+            "pegasos",
+            value,
+            limits="regularised regret",
+            observed=regret,
+            statement=f"regret in λ‖w‖²/2 + hinge, against any w, ≤ {formula}",
+            source="Shalev-Shwartz, Singer and Srebro 2007",
+            hypotheses="‖x‖ ≤ R, and the step of round t is 1/(λt)",
+            unless=lambda prefix: None if self.pegasos else "the step is constant, not 1/(λt)",
+        )
