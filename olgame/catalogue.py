@@ -1,0 +1,152 @@
+"""Finds the class behind a `kind`: built in, in a file or module, or named by an entry point."""
+
+import hashlib
+import importlib
+import importlib.util
+import inspect
+import pkgutil
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .blame import blame
+from .engine.seating import unfitness
+from .errors import InputError, OlgameError, suggest
+from .games.base import Game
+from .kernels.base import Kernel
+from .losses import LOSSES, Loss
+from .protocols import Adversary, Player
+
+BASES: dict[str, type] = {
+    "players": Player,
+    "adversaries": Adversary,
+    "games": Game,
+    "kernels": Kernel,
+    "losses": Loss,
+}
+
+
+def find(role: str, kind: str, folder: Path = Path()) -> type:
+    """The class for `kind`. A file's path is taken from `folder`."""
+    found = _load(kind, folder) if ":" in kind else _built_in(role, kind) or _plug_in(role, kind)
+    if found is None:
+        raise InputError(
+            f"there is no kind {kind!r} among the {role}. {suggest(kind, kinds(role))}"
+            ' Name a class of your own as "file.py:Class".'
+        )
+    base = BASES[role]
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise InputError(f"{kind} is not a subclass of olgame.{base.__name__}")
+    return found
+
+
+def kinds(role: str) -> list[str]:
+    """Every kind that needs no path: the built-in ones, and those of installed plug-ins."""
+    return sorted({*built_ins(role), *_entry_points(role).names})
+
+
+def built_ins(role: str) -> dict[str, type]:
+    if role == "losses":
+        return {kind: type(loss) for kind, loss in LOSSES.items()}
+    package = importlib.import_module(f"olgame.{role}")
+    if role == "kernels":
+        exported = [getattr(package, name) for name in package.__all__]
+        classes = [cls for cls in exported if isinstance(cls, type) and Kernel in cls.__mro__[1:]]
+        return {_dashed(cls.__name__): cls for cls in classes}
+    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(package.__path__)]
+    return {kind: cls for kind in names if (cls := _built_in(role, kind))}
+
+
+def fitting(role: str, game: Game) -> list[str]:
+    """The built-in strategies that can play the game with their default parameters."""
+
+    def fits(cls: Any) -> bool:
+        try:
+            return unfitness(cls(), game) is None
+        except (TypeError, OlgameError):
+            return game.kind in cls.games
+
+    return [kind for kind, cls in built_ins(role).items() if fits(cls)]
+
+
+def kind_of(role: str, cls: type) -> str:
+    """A `kind` that `find` turns back into this class."""
+    if cls.__module__.startswith(f"olgame.{role}"):
+        module = cls.__module__.rpartition(".")[2].replace("_", "-")
+        return _dashed(cls.__name__) if role == "kernels" else getattr(cls, "kind", module)
+    in_a_file = cls.__module__.startswith(("olgame_file_", "__main__"))
+    return f"{inspect.getfile(cls) if in_a_file else cls.__module__}:{cls.__qualname__}"
+
+
+def load_file(path: Path) -> ModuleType:
+    """Import a file under a name of its own. An edited file is a new module."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    path = path.resolve()
+    name = f"olgame_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    if name not in sys.modules:
+        # Last on the path, so that its neighbours can be imported but shadow nothing.
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            # Compiled here, since a .pyc would miss an edit made within the same second.
+            with blame(f"Loading {path.name}"):
+                exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _load(kind: str, folder: Path) -> Any:
+    place, _, name = kind.rpartition(":")
+    if place.endswith(".py"):
+        module = load_file(folder / Path(place).expanduser())
+    else:
+        with blame(f"Importing {place}"):
+            try:
+                module = importlib.import_module(place)
+            except ModuleNotFoundError as error:
+                if not f"{place}.".startswith(f"{error.name}."):
+                    raise
+                hint = f'For a file, write "{place}.py:{name}".'
+                raise InputError(f"there is no module {place!r}. {hint}") from None
+    if not hasattr(module, name):
+        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
+        raise InputError(f"{place} has no class {name!r}. {suggest(name, classes)}")
+    return getattr(module, name)
+
+
+def _built_in(role: str, kind: str) -> type | None:
+    if role in ("kernels", "losses"):
+        return built_ins(role).get(kind)
+    module_name = f"olgame.{role}.{kind.replace('-', '_')}"
+    if not re.fullmatch(r"[a-z][a-z0-9-]*", kind) or not importlib.util.find_spec(module_name):
+        return None
+    members = vars(importlib.import_module(module_name))
+    named = (cls for name, cls in members.items() if name.lower() == kind.replace("-", ""))
+    return next((c for c in named if isinstance(c, type) and issubclass(c, BASES[role])), None)
+
+
+def _plug_in(role: str, kind: str) -> Any:
+    points = _entry_points(role)
+    if kind not in points.names:
+        return None
+    with blame(f"Loading the plug-in {kind!r}"):
+        return points[kind].load()
+
+
+def _entry_points(role: str) -> Any:
+    from importlib import metadata
+
+    return metadata.entry_points(group=f"olgame.{role}")
+
+
+def _dashed(class_name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", class_name).lower()

@@ -1,0 +1,73 @@
+"""`olgame list`"""
+
+import enum
+from typing import Annotated, Any
+
+import typer
+
+from . import options
+
+
+class Topic(enum.StrEnum):
+    players = enum.auto()
+    adversaries = enum.auto()
+    games = enum.auto()
+    kernels = enum.auto()
+    scenarios = enum.auto()
+
+
+def command(
+    topic: Annotated[Topic | None, typer.Argument(help="List only these.")] = None,
+    json: options.Json = False,
+) -> None:
+    """List the strategies, games and kernels with their parameters, and the shipped scenarios."""
+    from . import output
+
+    listing = {each.value: _entries(each) for each in ([topic] if topic else Topic)}
+    if json:
+        output.print_json({"format": 1, **listing})
+        return
+    console = output.console()
+    for heading, entries in listing.items():
+        rows = [[entry["kind"], entry["about"], _usage(entry)] for entry in entries]
+        last = "command" if heading == "scenarios" else "parameters"
+        console.print(output.table([heading, "what it is", last], rows), "")
+
+
+def _usage(entry: dict[str, Any]) -> str:
+    if "command" in entry:
+        return str(entry["command"])
+    import json
+
+    given = entry["parameters"].items()
+    return ", ".join(k if v is None else f"{k}={json.dumps(v)}" for k, v in given)
+
+
+def _entries(topic: Topic) -> list[dict[str, Any]]:
+    import inspect
+
+    from .. import catalogue
+    from ..scenario import read_scenario, shipped_scenarios
+    from ..scenario.parameters import parameters_of
+
+    if topic is Topic.scenarios:
+        return [
+            {
+                "kind": name,
+                "about": path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# "),
+                "command": f"olgame {read_scenario(path).command} {name}",
+            }
+            for name, path in shipped_scenarios().items()
+        ]
+    classes = {kind: catalogue.find(topic.value, kind) for kind in catalogue.kinds(topic.value)}
+    return [
+        {
+            "kind": kind,
+            "about": " ".join((inspect.getdoc(cls) or "").partition("\n\n")[0].split()),
+            "parameters": {
+                name: p.default if isinstance(p.default, int | float | str) else None
+                for name, p in parameters_of(cls).items()
+            },
+        }
+        for kind, cls in classes.items()
+    ]

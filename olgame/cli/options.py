@@ -1,0 +1,16 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Scenario = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a shipped scenario's name.")
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key, such as game.ball=10."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print strict JSON, and nothing else.")]
+Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Store the results here.")]
