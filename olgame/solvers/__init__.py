@@ -5,7 +5,7 @@ from .margin import max_margin
 from .mistakes import fewest_mistakes
 from .rows import features_of_gram
 from .solution import Margin, Solution
-from .svm import SVM, kernel_svm, linear_svm
+from .svm import SVM, fit_svm
 
 __all__ = [
     "SVM",
@@ -14,7 +14,6 @@ __all__ = [
     "best_linear",
     "features_of_gram",
     "fewest_mistakes",
-    "kernel_svm",
-    "linear_svm",
+    "fit_svm",
     "max_margin",
 ]

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import attrs
 import numpy as np
 
-from ..arrays import Floats, Integers, Matrix
+from ..arrays import Floats, Integers, Matrix, is_sparse
 from ..errors import InputError
 from .conic import Program, triplets
 from .rows import checked, features_of_gram, row_norms, scale_rows, used_columns
 
 # The most rows of a kernel SVM, whose solver factorises the Gram matrix some twenty times.
 KERNEL_ROWS = 5000
+LINEAR_ENTRIES = 5 * 10**6
 
 
 @attrs.frozen(eq=False)
@@ -30,6 +32,27 @@ class SVM:
     support: Integers
     coefficients: Floats
     weights: Floats | None
+    kernel: Any = attrs.field(default=None, repr=False)
+    support_vectors: Any = attrs.field(default=None, repr=False)
+
+    def scores(self, inputs: Any) -> Floats:
+        """The score of each row."""
+        if self.weights is not None:
+            return np.asarray(inputs @ self.weights + self.bias)
+        scores = np.full(inputs.shape[0], self.bias)
+        for start in range(0, len(scores) if len(self.support) else 0, 1000):
+            block = slice(start, start + 1000)
+            scores[block] += (
+                self.kernel.gram(inputs[block], self.support_vectors) @ self.coefficients
+            )
+        return scores
+
+    def figures(self) -> dict[str, float]:
+        """What a result reports of it."""
+        names = ("objective", "gap", "bias", "margin")
+        return {name: getattr(self, name) for name in names} | {
+            "support_vectors": len(self.support)
+        }
 
     @property
     def gap(self) -> float:
@@ -42,12 +65,30 @@ class SVM:
         return 1 / self.norm if self.norm else math.inf
 
 
+def fit_svm(x: Any, y: Floats, C: float = math.inf, kernel: Any = None) -> SVM:
+    """Minimises ‖w‖² + C·Σ hinge, in a kernel's space if one is given.
+
+    An infinite `C` asks for the hard margin. Without a kernel, `x` may be sparse.
+    """
+    x = x if is_sparse(x) else np.asarray(x)
+    if kernel is None:
+        fit = linear_svm(x, y, C)
+    else:
+        check_kernel_rows(x.shape[0])
+        fit = kernel_svm(kernel.gram(x, x), y, C)
+    return attrs.evolve(fit, kernel=kernel, support_vectors=x[fit.support])
+
+
 def linear_svm(x: Matrix, y: Floats, C: float = math.inf) -> SVM:
     """Solves the primal program. An infinite `C` asks for the hard margin."""
     x, y, _ = checked(x, y, binary=True)
-    _check_price(C, y)
+    _check_problem(C, y)
     x, lift = used_columns(x)
     height, width = x.shape
+    if (entries := x.nnz if hasattr(x, "nnz") else np.count_nonzero(x)) > LINEAR_ENTRIES:
+        raise InputError(
+            f"A linear SVM takes at most {LINEAR_ENTRIES:,} non-zero entries, not {entries:,}."
+        )
     radius = float(row_norms(x).max()) or 1.0
     rows, columns, values = triplets(scale_rows(x, y / radius))
     index, slacks = np.arange(height), np.arange(height if math.inf > C else 0)
@@ -81,9 +122,8 @@ def linear_svm(x: Matrix, y: Floats, C: float = math.inf) -> SVM:
 
 def kernel_svm(gram: Floats, y: Floats, C: float = math.inf) -> SVM:
     """Solves the dual program, given the kernel's value at each pair of training rows."""
-    check_kernel_rows(len(gram))
     gram, y, _ = checked(gram, y, binary=True)
-    _check_price(C, y)
+    _check_problem(C, y)
     features_of_gram(gram)  # refuses a matrix that is not positive semidefinite
     height, index = len(y), np.arange(len(y))
 
@@ -117,12 +157,18 @@ def _in_good_units(solve: Callable[[float], SVM], C: float, square_radius: float
     return attrs.evolve(best, lower=min(max(fit.lower for fit in fits), best.objective))
 
 
+def check_price(owner: Any, field: Any, C: float | str | None) -> None:
+    """An attrs validator for C as a scenario gives it."""
+    if C not in (None, "hard") and not (isinstance(C, int | float) and C > 0):
+        raise InputError(f'`{field.name}` must be above 0, or "hard", not {C!r}')
+
+
 def check_kernel_rows(rows: int) -> None:
     if rows > KERNEL_ROWS:
         raise InputError(f"A kernel SVM takes at most {KERNEL_ROWS:,} rows, not {rows:,}.")
 
 
-def _check_price(C: float, y: Floats) -> None:
+def _check_problem(C: float, y: Floats) -> None:
     if not C > 0:
         raise InputError(f"C must be above 0, or infinite for the hard margin, not {C}.")
     if not len(y):

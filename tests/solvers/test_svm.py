@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
 from olgame.errors import InputError
-from olgame.solvers import kernel_svm, linear_svm
+from olgame.solvers.svm import kernel_svm, linear_svm
 
 
 def by_gram(x, y, C=math.inf):
