@@ -11,7 +11,6 @@ import attrs
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError, NotApplicable
 from ..solvers import best_linear
 from ..solvers.losses import row_loss
 from .study import Study, Trial, flipped, on_sphere, one_of, within
@@ -23,18 +22,12 @@ _GRID = 2**13
 @attrs.frozen
 class _Ball(Study):
     dim: int = attrs.field(default=20, validator=within(3))
-    ball: float = attrs.field(default=2.0)
-    radius: float = attrs.field(default=1.0, validator=within(1e-100, 1e100))
+    ball: float = attrs.field(default=2.0, validator=within(1e-50, 1e50))
+    radius: float = attrs.field(default=1.0, validator=within(1e-50, 1e50))
     loss: str = attrs.field(default="logistic", validator=one_of("logistic", "hinge", "square"))
     noise: float = attrs.field(default=0.2, validator=within(0, 0.5))
 
     norm = ""
-
-    def __attrs_post_init__(self) -> None:
-        if not self.ball > 0:
-            raise InputError(f"`ball` must be above 0, not {self.ball!r}")
-        if self.ball == math.inf and self.loss != "square":
-            raise InputError("`ball` must be finite, unless the loss is square")
 
     def height(self) -> float:
         """The size of the first coordinate."""
@@ -56,7 +49,10 @@ class _Ball(Study):
     def trial(self, samples: int, rng: np.random.Generator) -> Trial:
         fit = best_linear(*self.draw(samples, rng), self.loss, ball=self.ball, norm=self.norm)
         excess = self.risk(fit.weights) - self.best_risk()
-        return Trial(max(excess, 0.0), (fit.loss - fit.lower) / samples)
+        # Hinge loss can land on the best weights exactly, and then only the solver's error is left.
+        return Trial(
+            excess if excess > 1e-8 * self.best_risk() else 0.0, (fit.loss - fit.lower) / samples
+        )
 
     def risk(self, weights: Floats) -> float:
         values, chances = self.distraction(weights[1:])
@@ -72,8 +68,6 @@ class _Ball(Study):
         return (1 - self.noise) * loss.values(scores) + self.noise * loss.values(-scores)
 
     def bound(self, samples: int) -> float:
-        if self.ball == math.inf:
-            raise NotApplicable("the weights are not confined to a ball")
         reach = self.ball * self.radius
         lipschitz = 2 * (reach + 1) if self.loss == "square" else 1.0
         return 2 * lipschitz * reach / math.sqrt(samples)

@@ -17,21 +17,21 @@ from .study import Study, Trial, flipped, on_sphere, one_of, within
 class FiniteClass(Study):
     """The best on the sample of K classifiers that err independently.
 
-    Their risks are evenly spaced from `best` to `best + spread`. Ties are broken at random.
+    One has the risk `best`, and the others are worse by `gap`. Ties are broken at random.
     """
 
     functions: int = attrs.field(default=100, validator=within(2, 10**7))
     best: float = attrs.field(default=0.3, validator=within(0, 1))
-    spread: float = attrs.field(default=0.2, validator=within(0, 1))
+    gap: float = attrs.field(default=0.1, validator=within(0, 1))
 
     statement = "√(ln K/(2N))"
 
     def __attrs_post_init__(self) -> None:
-        if self.best + self.spread > 1:
-            raise InputError("`best` + `spread` is the worst risk, so it cannot be above 1")
+        if self.best + self.gap > 1:
+            raise InputError("`best` + `gap` is a risk, so it cannot be above 1")
 
     def trial(self, samples: int, rng: np.random.Generator) -> Trial:
-        excess = np.linspace(0, self.spread, self.functions)
+        excess = self.gap * (np.arange(self.functions) > 0)
         errors = rng.binomial(samples, self.best + excess)
         return Trial(rng.choice(excess[errors == errors.min()]))
 

@@ -54,7 +54,7 @@ def test_two_classifiers_are_confused_as_often_as_two_binomials_cross():
     errors = np.arange(21)
     better, worse = binom(20, 0.3), binom(20, 0.4)
     confused = worse.pmf(errors) @ (better.sf(errors) + better.pmf(errors) / 2)
-    assert_mean(trials(risk.FiniteClass(2, best=0.3, spread=0.1), 20, 3000), 0.1 * confused)
+    assert_mean(trials(risk.FiniteClass(2, best=0.3, gap=0.1), 20, 3000), 0.1 * confused)
 
 
 def test_a_halfspaces_excess_risk_is_that_of_fresh_examples():
@@ -170,7 +170,6 @@ def test_a_tight_bound_is_not_refuted_by_a_mean_above_it():
         (risk.Halfspaces(dim=6), "N ≥ d"),
         (risk.Perceptron(iterate="last"), "last weights"),
         (risk.Perceptron(iterate="average"), "average weights"),
-        (risk.L2Ball(ball=math.inf, loss="square"), "not confined"),
     ],
 )
 def test_a_bound_whose_hypotheses_fail_is_not_applicable(study, reason):

@@ -1,0 +1,130 @@
+"""Runs the `[risk]` table of a scenario."""
+
+import collections
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from .. import catalogue
+from ..errors import InputError, suggest
+from ..scenario import Scenario, build, describe
+from ..scenario.keys import entry_name, with_values
+from ..scenario.parameters import at
+from . import balls, classifiers, regression
+from .curves import CONFIDENCE, Point, check_plan, decay_exponent, risk_curve
+from .study import Study
+
+FORMAT = 1
+DEFAULT_REPEATS = 100
+KINDS: dict[str, type[Study]] = {
+    "finite-class": classifiers.FiniteClass,
+    "halfspaces": classifiers.Halfspaces,
+    "perceptron": classifiers.Perceptron,
+    "l2-ball": balls.L2Ball,
+    "l1-ball": balls.L1Ball,
+    "least-squares": regression.LeastSquares,
+    "best-subset": regression.BestSubset,
+    "lasso": regression.Lasso,
+    "ridge": regression.Ridge,
+    "early-stopping": regression.EarlyStopping,
+}
+
+
+@attrs.frozen(kw_only=True)
+class Section:
+    """The keys of `[risk]`."""
+
+    samples: tuple[int, ...] = (20, 40, 80, 160, 320, 640)
+    studies: Any = ()
+
+
+@attrs.frozen(kw_only=True)
+class Job:
+    """One study at one point of the sweep."""
+
+    name: str
+    kind: str
+    sweep: dict[str, Any]
+    study: Study
+    samples: tuple[int, ...]
+    repeats: int
+    seed: int
+
+
+def plan(scenario: Scenario) -> list[Job]:
+    """Builds and checks every study, so that a fault is reported before any work is done."""
+    if "risk" not in scenario.table:
+        raise InputError(
+            f"{scenario.origin} has no [risk] table; it is written for `olgame {scenario.command}`."
+            " For an example, see `olgame risk risk-l2-ball`."
+        )
+    return [job for point in scenario.sweep_points() for job in _jobs_at(scenario, point)]
+
+
+def measure(jobs: list[Job], progress: Callable[[], object] = lambda: None) -> dict[str, Any]:
+    """The document that `--json` prints."""
+    checks = sum(len(job.samples) for job in jobs)
+    curves = []
+    for job in jobs:
+        options: dict[str, Any] = {"repeats": job.repeats, "seed": job.seed}
+        points = risk_curve(job.study, job.samples, checks=checks, progress=progress, **options)
+        labels = {"name": job.name, "kind": job.kind, "sweep": job.sweep, **options}
+        curves.append(
+            labels
+            | {
+                "parameters": describe(job.study),
+                "statement": job.study.statement,
+                "exponent": decay_exponent(points),
+                "points": [_summary(point) for point in points],
+            }
+        )
+    return {"format": FORMAT, "confidence": CONFIDENCE, "studies": curves}
+
+
+def _summary(point: Point) -> dict[str, Any]:
+    return attrs.asdict(point, filter=lambda field, _: field.name != "trials")
+
+
+def _jobs_at(scenario: Scenario, point: dict[str, Any]) -> Iterator[Job]:
+    with at(scenario.origin):
+        swept = attrs.evolve(scenario, table=with_values(scenario.table, point))
+        if unused := sorted(swept.table.keys() & {"rounds", "game", "players", "adversaries"}):
+            raise InputError(
+                f"`olgame risk` does not use `{unused[0]}`. Sample sizes go in risk.samples, and"
+                " each learner in a [[risk.studies]] table."
+            )
+    settings, section = swept.case().settings, swept.section("risk", Section)
+    repeats = settings.repeats if "repeats" in swept.table else DEFAULT_REPEATS
+    samples, seen = tuple(sorted(set(section.samples))), collections.Counter[str]()
+    with at(scenario.origin):
+        if not isinstance(section.studies, list) or not section.studies:
+            raise InputError("write each study as [[risk.studies]], with double brackets")
+        for place, table in enumerate(section.studies):
+            with at(f"risk.studies.{place}"):
+                study = _build(table, scenario.folder)
+                check_plan(study, samples, repeats, settings.seed)
+            name = entry_name(table)
+            seen[name] += 1
+            yield Job(
+                name=name if seen[name] == 1 else f"{name} ({seen[name]})",
+                kind=table["kind"],
+                sweep=point,
+                study=study,
+                samples=samples,
+                repeats=repeats,
+                seed=settings.seed,
+            )
+
+
+def _build(table: Any, folder: Path) -> Study:
+    kind = table.get("kind") if isinstance(table, dict) else None
+    if not isinstance(kind, str):
+        raise InputError(f"`kind` is missing. Choose from: {', '.join(KINDS)}.")
+    cls = catalogue._load(kind, folder) if ":" in kind else KINDS.get(kind)
+    if cls is None:
+        raise InputError(f"there is no kind {kind!r} among the studies. {suggest(kind, KINDS)}")
+    if not (isinstance(cls, type) and issubclass(cls, Study)):
+        raise InputError(f"{kind} is not a subclass of olgame.risk.Study")
+    return build(cls, {key: table[key] for key in table if key not in ("kind", "name")}, folder)
