@@ -1,0 +1,67 @@
+"""`olgame run`"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+from . import options
+
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace the run that the --out folder holds.")
+]
+_INTERRUPTED = 130
+
+
+def command(
+    scenario: options.Scenario,
+    assignments: options.Assignments = None,
+    out: options.Out = None,
+    overwrite: Overwrite = False,
+    csv: Annotated[bool, typer.Option("--csv", help="With --out, also store CSV files.")] = False,
+    no_report: Annotated[
+        bool, typer.Option("--no-report", help="With --out, draw no HTML report.")
+    ] = False,
+    as_json: options.Json = False,
+    jobs: Annotated[
+        int, typer.Option("--jobs", metavar="N", help="Play this many matches at once.")
+    ] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Play on a Dask cluster.")
+    ] = None,
+) -> None:
+    """Play every player against every adversary, and set regret beside its bounds."""
+    from ..runs import progress, store, terminal
+    from ..runs.runner import play_scenario
+    from ..scenario import read_scenario
+    from . import output
+
+    if out is None and (csv or overwrite):
+        raise InputError(f"{'--csv' if csv else '--overwrite'} needs a folder: add --out DIR")
+    given = read_scenario(scenario, assignments or ())
+    try:
+        with progress.watching() as watcher, output.strategies_print_to_stderr():
+            run = play_scenario(given, out, jobs, scheduler, overwrite, watcher=watcher)
+    except KeyboardInterrupt:
+        kept = "Finished matches are stored, and the same command plays the rest."
+        advice = kept if out else "With --out DIR, a stopped run can be resumed."
+        print(f"olgame: stopped. {advice}", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
+
+    if as_json:
+        output.print_json(run.as_dict())
+    else:
+        terminal.show(run, output.console())
+    for message in terminal.failure_messages(run):
+        print(output.printable(f"olgame: {given.origin}: {message}"), file=sys.stderr)
+    if out is not None and run.matches:
+        if csv:
+            from ..runs.spreadsheets import write_csv
+
+            write_csv(run, out)
+        stream = sys.stderr if as_json else sys.stdout
+        print(output.printable(f"\nStored in {out}"), file=stream, flush=True)
+        if not no_report and (page := store.draw_report(out)):
+            print(output.printable(f"Report: {page}"), file=stream)
+    raise typer.Exit(2 if run.failures else 1 if run.violated else 0)

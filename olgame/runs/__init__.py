@@ -1,0 +1,1 @@
+"""Playing a whole scenario, and storing, reading and summarising what it gave."""

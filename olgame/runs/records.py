@@ -1,0 +1,199 @@
+"""What is kept of one match: its figures, its bounds and its log."""
+
+import functools
+import math
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats
+from ..comparators import Comparator
+from ..errors import InputError, suggest
+from ..match import Curve, Match
+from ..verdicts import Trace, Verdict, json_ready
+
+Log = dict[str, NDArray[Any]]
+
+
+@attrs.frozen(kw_only=True)
+class Slot:
+    """A match's place in a run. `number` counts from 0, in the order of the scenario file."""
+
+    number: int
+    player: str
+    adversary: str
+    repeat: int
+    sweep: Mapping[str, Any] = attrs.field(factory=dict)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in attrs.fields(Slot)}
+
+
+@attrs.frozen(kw_only=True)
+class Failure(Slot):
+    """A match that did not finish, and the message that says why."""
+
+    error: str
+
+    def as_dict(self) -> dict[str, Any]:
+        return Slot.as_dict(self) | {"error": self.error}
+
+
+class Details(Protocol):
+    """The bulky part of a result, which is read only when asked for."""
+
+    def log(self) -> Log: ...
+
+    def picture(self) -> Mapping[str, Any]: ...
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class MatchResult(Slot):
+    """One finished match of a run."""
+
+    game: str
+    rounds: int
+    loss: float
+    comparator: Comparator
+    bounds: list[Verdict]
+    test_error: float | None = None
+    counters: Mapping[str, float] = attrs.field(factory=dict)
+    """The player's counters after the last round."""
+    notes: list[str] = attrs.field(factory=list)
+    compiled: bool = False
+    _details: Details | None = attrs.field(default=None, repr=False)
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    @property
+    def regret(self) -> float:
+        return self.loss - self.comparator.loss
+
+    @functools.cached_property
+    def log(self) -> Log:
+        """Columns with an entry for each logged round. NaN marks a figure that was not measured."""
+        return self._kept().log()
+
+    @property
+    def losses(self) -> Floats:
+        return self.log["loss"]
+
+    @property
+    def curve(self) -> Curve:
+        """Regret at those rounds where the comparator was solved for."""
+        measured = ~np.isnan(self.log["comparator_loss"])
+        columns = ("round", "total_loss", "comparator_loss", "comparator_lower")
+        return Curve(*(self.log[column][measured] for column in columns))
+
+    @functools.cached_property
+    def picture(self) -> Mapping[str, Any]:
+        """What the report draws of this match beyond its curves, such as a boundary."""
+        return self._kept().picture()
+
+    def bound(self, name: str) -> Verdict:
+        named = {verdict.name: verdict for verdict in self.bounds}
+        if name not in named:
+            raise InputError(f"this match has no bound {name!r}. {suggest(name, named)}")
+        return named[name]
+
+    def as_dict(self, traces: bool = False) -> dict[str, Any]:
+        """The match as strict JSON holds it."""
+        best = self.comparator
+        figures = {
+            "game": self.game,
+            "rounds": self.rounds,
+            "loss": self.loss,
+            "comparator": {key: getattr(best, key) for key in ("name", "loss", "lower", "exact")},
+            "regret": self.regret,
+            "regret_at_most": self.loss - best.lower,
+            **({} if self.test_error is None else {"test_error": self.test_error}),
+            "bounds": [
+                verdict.as_dict() | ({"trace": verdict.trace._asdict()} if traces else {})
+                for verdict in self.bounds
+            ],
+            "counters": self.counters,
+            "notes": self.notes,
+            "compiled": self.compiled,
+        }
+        return dict(json_ready(Slot.as_dict(self) | figures))
+
+    def _kept(self) -> Details:
+        if self._details is None:
+            raise InputError("this run was played without keeping its logs")
+        return self._details
+
+
+def summarise(slot: Slot, match: Match) -> MatchResult:
+    """Solve the comparator and judge the bounds, and keep nothing that holds the transcript."""
+    best = match.comparator
+    return MatchResult(
+        **slot.as_dict(),
+        game=match.game.kind,
+        rounds=match.rounds,
+        loss=match.loss,
+        comparator=Comparator(best.name, best.loss, best.lower),
+        bounds=match.bounds,
+        test_error=match.test_error,
+        counters={name: float(values[-1]) for name, values in match.counters.items()},
+        notes=list(match.notes),
+        compiled=match.compiled,
+    )
+
+
+def log_of(match: Match) -> Log:
+    rounds, curve = match.logged_rounds, match.curve
+    total = np.cumsum(match.losses)
+    best, lower = np.full((2, len(rounds)), np.nan)
+    places = np.searchsorted(rounds, curve.rounds)
+    # A thinned log can lack a round at which the curve was measured.
+    logged = rounds[places] == curve.rounds
+    for column, measured in ((total, curve.loss), (best, curve.best), (lower, curve.lower)):
+        column[places[logged]] = measured[logged]
+    log: Log = {
+        "round": rounds,
+        "loss": match.losses,
+        "total_loss": total,
+        "comparator_loss": best,
+        "comparator_lower": lower,
+        "regret": total - best,
+    }
+    return log | {f"player_{name}": values for name, values in match.counters.items()}
+
+
+def restore(plain: Mapping[str, Any], details: Details | None) -> MatchResult:
+    """The inverse of `as_dict`. Keys that a later release added are passed over."""
+    best = plain["comparator"]
+    comparator = Comparator(
+        best["name"], _or(best["loss"], math.nan), _or(best["lower"], -math.inf)
+    )
+    rebuilt = {
+        "loss": _or(plain["loss"], math.inf),
+        "comparator": comparator,
+        "bounds": [_restore_verdict(bound) for bound in plain["bounds"]],
+    }
+    return MatchResult(**known_fields(MatchResult, plain) | rebuilt, details=details)
+
+
+def known_fields(cls: type[attrs.AttrsInstance], plain: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in plain.items() if key in attrs.fields_dict(cls)}
+
+
+def _restore_verdict(plain: Mapping[str, Any]) -> Verdict:
+    fields = known_fields(Verdict, plain)
+    if span := plain.get("span"):
+        fields["span"] = (_or(span[0], -math.inf), _or(span[1], math.inf))
+    if trace := plain.get("trace"):
+        fields["trace"] = Trace(
+            np.array(trace["rounds"], dtype=np.int64),
+            np.array([_or(value, math.inf) for value in trace["values"]]),
+            np.array(trace["observed"], dtype=float),
+        )
+    return Verdict(**fields)
+
+
+def _or(number: float | None, stand_in: float) -> float:
+    """JSON holds a number that is not finite as null."""
+    return stand_in if number is None else number

@@ -1,0 +1,151 @@
+"""Plays a scenario's matches, here or on workers, and stores each as it finishes."""
+
+import contextlib
+import functools
+import os
+import warnings
+from collections.abc import Generator, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from ..errors import InputError
+from ..scenario import Scenario, read_scenario
+from ..scenario.keys import with_values
+from ..verdicts import json_ready
+from . import store
+from .plan import Job, Plan
+from .playing import Outcome, play_job
+from .records import Failure, MatchResult, Slot, restore
+from .results import Run
+from .sources import Sources
+
+
+class Watcher:
+    """Is told how a run is getting on."""
+
+    def begun(self, planned: int, resumed: int) -> None: ...
+
+    def playing(self, slot: Slot, played: int, horizon: int) -> None:
+        """Rounds of a match in this process."""
+
+    def finished(self) -> None:
+        """One more match has ended."""
+
+
+def run(
+    scenario: str | os.PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+) -> Run:
+    """Play a scenario file or a shipped scenario, as `olgame run` does, but draw no report.
+
+    `settings` overrides dotted keys, as --set does. A match that fails is listed in the result's
+    `failures`, with a warning.
+    """
+    given = read_scenario(os.fspath(scenario))
+    plain = {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else json_ready(value)
+        for key, value in (settings or {}).items()
+    }
+    given = attrs.evolve(given, table=with_values(given.table, plain))
+    folder = None if out is None else Path(out)
+    result = play_scenario(given, folder, jobs, scheduler, overwrite, keep_logs=True)
+    if failed := result.failures:
+        warnings.warn(f"{len(failed):,} match(es) failed. {failed[0].error}", stacklevel=2)
+    return result
+
+
+def play_scenario(
+    scenario: Scenario,
+    folder: Path | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    *,
+    keep_logs: bool = False,
+    watcher: Watcher | None = None,
+) -> Run:
+    if jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}")
+    if scheduler is not None and jobs > 1:
+        raise InputError("give --jobs or --scheduler, not both: a cluster has its own workers")
+    plan, watcher = Plan.of(scenario), watcher or Watcher()
+    keep_logs = keep_logs or folder is not None
+    manifest = _manifest(plan, full=keep_logs)
+    with contextlib.ExitStack() as stack:
+        done: dict[int, MatchResult] = {}
+        if folder is not None:
+            stack.enter_context(store.claimed(folder, manifest, scenario, overwrite))
+            done = _stored_matches(folder)
+            if len(done) < plan.size:
+                (folder / store.SUMMARY).unlink(missing_ok=True)
+        watcher.begun(plan.size, len(done))
+        left = [j for j in plan.jobs(keep_logs) if j.slot.number not in done]
+        outcomes = _outcomes(plan, left, jobs, scheduler, watcher)
+        failures = []
+        for outcome in stack.enter_context(contextlib.closing(outcomes)):
+            if isinstance(outcome, Failure):
+                failures.append(outcome)
+            else:
+                done[outcome.number] = _kept(outcome.number, outcome.content, folder)
+            watcher.finished()
+        result = store.assemble(manifest, list(done.values()), failures, folder)
+        if folder is not None:
+            store.write_json(folder / store.SUMMARY, result.as_dict())
+        return result
+
+
+def _manifest(plan: Plan, full: bool) -> dict[str, Any]:
+    if full:
+        return store.manifest_of("run", plan.scenario, plan.cases, plan.size)
+    # A run that is only printed need not wait for fingerprints and versions.
+    brief = {"command": "run", "name": store.name_of(plan.scenario), "versions": {}}
+    return brief | {"scenario": plan.scenario.table, "planned": plan.size}
+
+
+def _outcomes(
+    plan: Plan, left: list[Job], jobs: int, scheduler: str | None, watcher: Watcher
+) -> Generator[Outcome, None, None]:
+    if scheduler is not None and left:
+        from .cluster import play_on_cluster
+
+        return play_on_cluster(left, scheduler, Sources.of(plan.cases, plan.scenario.folder))
+    if jobs > 1 and len(left) > 1:
+        from .cores import play_on_cores
+
+        return play_on_cores(left, jobs)
+    return _play_here(left, watcher)
+
+
+def _play_here(jobs: Iterable[Job], watcher: Watcher) -> Generator[Outcome, None, None]:
+    for job in jobs:
+        watcher.playing(job.slot, 0, 1)
+        yield play_job(job, functools.partial(watcher.playing, job.slot))
+
+
+def _kept(number: int, content: bytes | dict[str, Any], folder: Path | None) -> MatchResult:
+    if isinstance(content, dict):
+        return restore(content, None)
+    from .parquet import MatchFile
+
+    if folder is None:
+        return MatchFile(content).result()
+    store.write(file := store.match_file(folder.absolute(), number), content)
+    return MatchFile(file).result()
+
+
+def _stored_matches(folder: Path) -> dict[int, MatchResult]:
+    from .parquet import MatchFile
+
+    stored = {}
+    for file in store.match_files(folder.absolute()):
+        with contextlib.suppress(InputError):  # A damaged file's match is played again.
+            match = MatchFile(file).result()
+            stored[match.number] = match
+    return stored
