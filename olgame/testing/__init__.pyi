@@ -1,0 +1,12 @@
+from .adaptive import adaptive_adversaries as adaptive_adversaries
+from .assertion import assert_bound as assert_bound
+from .cases import Case as Case
+from .cases import matches as matches
+from .classes import finite_classes as finite_classes
+from .classes import psd_kernels as psd_kernels
+from .failures import Refuted as Refuted
+from .oblivious import convex_losses as convex_losses
+from .oblivious import expert_losses as expert_losses
+from .oblivious import labelled_sequences as labelled_sequences
+from .oblivious import separable_sequences as separable_sequences
+from .oblivious import sequences as sequences

@@ -1,0 +1,118 @@
+"""The one assertion."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import attrs
+
+from ..bounds import Bound
+from ..engine.seating import title
+from ..errors import InputError, suggest
+from ..match import Match
+from ..prefix import Prefix
+from ..protocols import Player
+from ..verdicts import Verdict
+from .cases import Case
+from .clock import off_the_clock
+from .drawing import counted
+from .failures import Refuted, named, table
+from .wagers import Wager
+
+
+def assert_bound(
+    player: Player,
+    case: Case,
+    bound: Bound | str | Callable[[Prefix], float] | None = None,
+    *,
+    repeats: int = 200,
+    compiled: bool | None = False,
+    **fields: Any,
+) -> None:
+    """Play the case, and fail unless the bound applies and holds at every prefix.
+
+    Args:
+        bound: A function of a prefix, a `Bound`, or the name of one of the match's own. By
+            default, every guarantee of the player and every lower bound of the adversary.
+        repeats: The most runs for the betting test of a bound in expectation.
+        compiled: As in `play`.
+        fields: Fields of `Bound` to set, such as limits="mistakes" or in_expectation=True.
+    """
+    __tracebackhide__ = True
+    if not isinstance(case, Case):
+        raise InputError(f"expected a Case after the player, not {case!r}")
+    counted("repeats", repeats)
+    if unknown := fields.keys() - attrs.fields_dict(Bound).keys():
+        key = min(unknown)
+        raise InputError(f"a bound has no field {key!r}. {suggest(key, attrs.fields_dict(Bound))}")
+
+    def run(repeat: int) -> tuple[Match, list[Bound]]:
+        match = case.play(player, repeat=repeat, compiled=compiled)
+        return match, [attrs.evolve(claim, **fields) for claim in _claims(match, bound)]
+
+    with off_the_clock():
+        match, claims = run(0)
+        for place, claim in enumerate(claims):
+            verdict = judged(match, claim, case)
+            if not claim.in_expectation:
+                continue
+            wager = Wager(claim, match, verdict, repeats)
+            while wager.undecided:
+                again, its_claims = run(wager.runs)
+                wager.add(its_claims[place], again, judged(again, its_claims[place], case))
+            if wager.refuted_at is not None:
+                message = f"{named(verdict)} is refuted: {wager.evidence()}. The first run:\n"
+                rounds = wager.refuted_at
+                raise Refuted(message + table(match, verdict, rounds), case, match, rounds)
+
+
+def _claims(match: Match, bound: Any) -> list[Bound]:
+    __tracebackhide__ = True
+    if isinstance(bound, Bound):
+        return [bound]
+    if callable(bound):
+        name = getattr(bound, "__name__", "")
+        return [Bound(name if name.isidentifier() else "conjecture", bound)]
+    if bound is None:
+        if claims := [claim for claim in match.claims if claim.kind != "reference"]:
+            return claims
+        raise AssertionError(
+            f"There is nothing to check: {title(match.player)} declares no guarantee in this game,"
+            " and the adversary no lower bound. Give assert_bound a bound."
+        )
+    if not isinstance(bound, str):
+        raise InputError(f"a bound is a function of a prefix, a Bound or a name, not {bound!r}")
+    if claims := [claim for claim in match.claims if claim.name == bound]:
+        return claims
+    names = {claim.name for claim in match.claims}
+    raise AssertionError(f"This match has no bound {bound!r}. {suggest(bound, names)}")
+
+
+def judged(match: Match, claim: Bound, case: Case) -> Verdict:
+    """The verdict on one run, if it leaves no doubt that the bound applied and was not broken."""
+    __tracebackhide__ = True
+    if claim.kind == "reference":
+        raise InputError(
+            f"{claim.name!r} is a reference, which a player may exceed."
+            ' To claim it for this player, add kind="guarantee".'
+        )
+    prefixes = range(1 if claim.every_prefix else match.rounds, match.rounds + 1)
+    verdict = match.check(claim, prefixes)
+    if verdict.violated_at is not None:
+        last = verdict.violated_at
+        message = f"{named(verdict)} is violated: {verdict.reason}.\n{table(match, verdict, last)}"
+        raise Refuted(message, case, match, last)
+    if verdict.status == "not-applicable":
+        _unjudged(verdict, f"is not applicable: {verdict.reason}")
+    if verdict.status == "inconclusive":
+        _unjudged(verdict, f"is inconclusive: {verdict.reason}")
+    if skipped := set(prefixes) - set(verdict.trace.rounds.tolist()):
+        _unjudged(verdict, f"is not applicable after {min(skipped)} of the {match.rounds} rounds")
+    if verdict.value is None and not math.isfinite(verdict.log10 or math.inf):
+        _unjudged(verdict, "is infinite, so it says nothing")
+    return verdict
+
+
+def _unjudged(verdict: Verdict, why: str) -> NoReturn:
+    __tracebackhide__ = True
+    raise AssertionError(f"{named(verdict)} {why}.")
