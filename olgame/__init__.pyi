@@ -1,4 +1,7 @@
+from . import exact as exact
 from . import kernels as kernels
+from . import risk as risk
+from . import solvers as solvers
 from . import spaces as spaces
 from . import theorems as theorems
 from .balls import project as project
@@ -11,10 +14,15 @@ from .errors import InputError as InputError
 from .errors import NotApplicable as NotApplicable
 from .errors import OlgameError as OlgameError
 from .errors import StrategyError as StrategyError
+from .exact.solving import solve as solve
 from .games.base import Game as Game
 from .games.classification import Classification as Classification
 from .games.convex import Convex as Convex
 from .games.experts import Experts as Experts
+from .games.finite_class import FiniteClass as FiniteClass
+from .games.matrix import Matrix as Matrix
+from .games.multiclass import Multiclass as Multiclass
+from .games.regression import Regression as Regression
 from .games.thresholds import Thresholds as Thresholds
 from .kernels.base import Kernel as Kernel
 from .losses import Loss as Loss
@@ -24,6 +32,7 @@ from .points import compare as compare
 from .prefix import Prefix as Prefix
 from .protocols import Adversary as Adversary
 from .protocols import Player as Player
+from .runs.store import load as load
 from .transcript import Transcript as Transcript
 from .vectors import SparseRow as SparseRow
 from .vectors import add_scaled as add_scaled

@@ -140,7 +140,7 @@ class Match:
     @functools.cached_property
     def notes(self) -> list[str]:
         """What a reader of the result should know: mapped labels, rounding, broken promises."""
-        notes = [*self._seating.notes, *self.adversary.notes]
+        notes = [*self._seating.notes, *getattr(self.game, "notes", ()), *self.adversary.notes]
         if self.adversary.signs is not None and not self._seating.gets_points:
             notes.append(
                 "The player does arithmetic, so it saw the points rounded to float64, which is"

@@ -1,7 +1,7 @@
 """The two sides of a match. Subclass one; its attrs fields become scenario parameters."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -53,6 +53,10 @@ class Player(Strategy):
 
     block: int = 0
     """If positive, `preview` gets the rows of a replayed sequence up to this many at a time."""
+
+    def stand_in(self, game: Any) -> "Player":
+        """The player that takes its place, where the rule has another form in this game."""
+        return self
 
     def predict(self, x: Any) -> Any:
         raise NotImplementedError("a player needs a `predict(self, x)` method")
@@ -111,6 +115,12 @@ class Adversary(Strategy):
     def length(self, game: Any) -> int | None:
         """The most rounds that it can play, if there is a limit. It is the default horizon."""
         return None
+
+    def meet(self, plays: Plays, clone: Callable[[], Player]) -> None:
+        """Learn, once both sides have started, what sort of player this is.
+
+        An adversary that searches the game tree may call `clone` for a private copy of it.
+        """
 
     def show(self, t: int) -> Any:
         """The input of round `t`, counted from 0."""

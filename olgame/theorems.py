@@ -1,6 +1,13 @@
 """Bounds and figures that several strategies share. Yours may use them too."""
 
 from .games.binary import hinge_mistake_bound, radius_margin
+from .games.multiclass_bounds import multiclass_mistake_bounds
 from .walks import mean_distance, mean_maximum
 
-__all__ = ["hinge_mistake_bound", "mean_distance", "mean_maximum", "radius_margin"]
+__all__ = [
+    "hinge_mistake_bound",
+    "mean_distance",
+    "mean_maximum",
+    "multiclass_mistake_bounds",
+    "radius_margin",
+]

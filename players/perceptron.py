@@ -12,14 +12,16 @@ from olgame import add_scaled, dot, theorems
 class Perceptron(olgame.Player):
     """Adds y·x to its weights after each mistake (Rosenblatt 1958).
 
-    With `average`, held-out data is scored by the mean of the weights after each round.
+    With `average`, held-out data is scored by the mean of the weights after each round. In the
+    multiclass game `multiclass-perceptron` stands in for it.
     """
 
-    games = ("classification", "thresholds")
+    games = ("classification", "thresholds", "multiclass")
     counters = ("updates",)
     sparse = True
 
     average: bool = False
+    one_vs_rest: bool = False
 
     def start(self, game: Any, rng: np.random.Generator) -> None:
         self.weights = np.zeros(game.dim)
@@ -46,3 +48,10 @@ class Perceptron(olgame.Player):
         # An update in round t is missing from the first t of the n weight vectors.
         missing = self.dated_updates / max(self.rounds, 1) if self.average else 0.0
         return inputs @ (self.weights - missing)
+
+    def stand_in(self, game: Any) -> olgame.Player:
+        if game.kind != "multiclass":
+            return self
+        from .multiclass_perceptron import MulticlassPerceptron
+
+        return MulticlassPerceptron(kernel=None, average=self.average, one_vs_rest=self.one_vs_rest)

@@ -76,33 +76,40 @@ class SGDHinge(olgame.Player):
 
     def guarantees(self, game: Any) -> list[olgame.Bound]:
         if self.decay:
-            return [self._regularised_guarantee()]
+            return [pegasos_guarantee(self.decay, self.project, self.pegasos)]
+        return [hinge_guarantee(self.steps)]
 
-        def hinge_regret(prefix: olgame.Prefix) -> float:
-            return prefix.total("hinge") - prefix.least(prefix.fit("hinge", ball=game.ball))
 
-        bound = self.steps.guarantee(
-            lambda prefix: prefix.radius, limits="hinge regret", observed=hinge_regret
-        )
-        return [bound]
+def hinge_guarantee(steps: Steps, kernel: Any = None) -> olgame.Bound:
+    def hinge_regret(prefix: olgame.Prefix) -> float:
+        best = prefix.fit("hinge", ball=steps.ball, kernel=kernel)
+        return prefix.total("hinge") - prefix.least(best)
 
-    def _regularised_guarantee(self) -> olgame.Bound:
-        def regret(prefix: olgame.Prefix) -> float:
-            best = prefix.fit("hinge", ridge=self.decay * prefix.rounds)
-            return prefix.total("hinge") + prefix.counter("penalty") - prefix.least(best)
+    return steps.guarantee(
+        lambda prefix: prefix.radius_in(kernel), limits="hinge regret", observed=hinge_regret
+    )
 
-        def value(prefix: olgame.Prefix) -> float:
-            steepest = prefix.radius + (math.sqrt(self.decay) if self.project else prefix.radius)
-            return steepest**2 * (1 + math.log(prefix.rounds)) / (2 * self.decay)
 
-        formula = "(R + √λ)²·(1 + ln t)/(2λ)" if self.project else "2R²·(1 + ln t)/λ"
-        return olgame.Bound(
-            "pegasos",
-            value,
-            limits="regularised regret",
-            observed=regret,
-            statement=f"regret in λ‖w‖²/2 + hinge, against any w, ≤ {formula}",
-            source="Shalev-Shwartz, Singer and Srebro 2007",
-            hypotheses="‖x‖ ≤ R, and the step of round t is 1/(λt)",
-            unless=lambda prefix: None if self.pegasos else "the step is constant, not 1/(λt)",
-        )
+def pegasos_guarantee(
+    decay: float, project: bool = False, scheduled: bool = True, kernel: Any = None
+) -> olgame.Bound:
+    def regret(prefix: olgame.Prefix) -> float:
+        best = prefix.fit("hinge", ridge=decay * prefix.rounds, kernel=kernel)
+        return prefix.total("hinge") + prefix.counter("penalty") - prefix.least(best)
+
+    def value(prefix: olgame.Prefix) -> float:
+        radius = prefix.radius_in(kernel)
+        steepest = radius + (math.sqrt(decay) if project else radius)
+        return steepest**2 * (1 + math.log(prefix.rounds)) / (2 * decay)
+
+    formula = "(R + √λ)²·(1 + ln t)/(2λ)" if project else "2R²·(1 + ln t)/λ"
+    return olgame.Bound(
+        "pegasos",
+        value,
+        limits="regularised regret",
+        observed=regret,
+        statement=f"regret in λ‖w‖²/2 + hinge, against any w, ≤ {formula}",
+        source="Shalev-Shwartz, Singer and Srebro 2007",
+        hypotheses="‖x‖ ≤ R, and the step of round t is 1/(λt)",
+        unless=lambda prefix: None if scheduled else "the step is constant, not 1/(λt)",
+    )

@@ -13,4 +13,7 @@ Assignments = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Override a key, such as game.ball=10."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print strict JSON, and nothing else.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace a different run that --out already holds.")
+]
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Store the results here.")]

@@ -1,5 +1,6 @@
 """Prepares a match: settles the game, refuses what cannot play, and starts both sides."""
 
+import copy
 import inspect
 from typing import Any
 
@@ -54,6 +55,8 @@ def pair(game: Game, player: Player, adversary: Adversary, rounds: int | None) -
     check_rounds(horizon)
     game = with_state(game, rounds=int(horizon))
     _refuse_if_unfit(adversary, game, game)
+    with blame(title(player)):
+        player = player.stand_in(game)
     _refuse_if_unfit(player, game.seen_by_player(), game)
     _refuse_if_blind(player, adversary)
     return Pairing(game, player, adversary, notes)
@@ -124,6 +127,8 @@ class Seating:
                 strategy.start(game, np.random.default_rng(stream))
         _refuse_if_blind(self.player, self.adversary)
         self.plays = self.player.plays
+        with blame(f"{title(self.adversary)}, in `meet`,"):
+            self.adversary.meet(self.plays, lambda: copy.deepcopy(self.player))
         self.input_space = self.game.input_space()
         self.prediction_space = self.game.prediction_space(self.plays)
         self.outcome_space = self.game.outcome_space()

@@ -3,7 +3,6 @@
 Each is chosen before round 1, so the compiled loop has no branch for it.
 """
 
-import copy
 import functools
 from typing import Any
 
@@ -24,11 +23,6 @@ class PlayerView(Component):
     def __init__(self, player: Player, dim: int, bias: bool) -> None:
         self._player: Any = player
         self._dim, self._bias = dim, bias
-        self.plays = player.plays
-
-    def clone(self) -> Any:
-        """A private copy of the player, for an interpreted adversary to try moves on."""
-        return copy.deepcopy(self._player)
 
     def score(self, x: Any) -> Any:
         """What the player would predict on `x`, given as the adversary would show it."""
@@ -50,7 +44,7 @@ class InterpretedView(PlayerView):
         self._as_point = as_point
 
     def score(self, x: Any) -> Any:
-        if self.plays == "draw" and type(self._player).score is Player.score:
+        if self._player.plays == "draw" and type(self._player).score is Player.score:
             raise InputError("a player that draws can be probed only if it defines `score(x)`")
         if self._as_point is not None:
             return self._player.score(self._as_point(x))

@@ -12,7 +12,7 @@ from ..arrays import is_sparse, read_only
 from ..components import Component, compiled
 from ..points import Point
 from ..spaces import Choices, Labels, Nothing, Numbers, Space, Vectors
-from ..vectors import SparseRow, copy_into
+from ..vectors import SparseRow, copy_into, read_ahead
 
 
 class Tape(Component):
@@ -83,9 +83,15 @@ class DenseRowTape(Tape):
     def __init__(self, rounds: int, pool: Any) -> None:
         self.rows = ChoiceTape(rounds, pool.shape[0])
         self.logged, self.matrix = self.rows.logged, pool
+        self.previous = -1
 
     def keep(self, i: int, value: Any) -> Any:
-        return self.matrix[self.rows.keep(i, value)]
+        row = self.rows.keep(i, value)
+        x = self.matrix[row]
+        if row == self.previous + 1:
+            read_ahead(x)
+        self.previous = row
+        return x
 
 
 class ObjectRowTape(DenseRowTape):

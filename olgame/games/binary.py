@@ -87,7 +87,7 @@ class BinaryGame(LinearGame):
                 " game.thorough = true asks for the full solve"
             )
         rounded = ", once its points are rounded" if transcript.signs is not None else ""
-        where = "by a halfspace" if kernel is None else "in the kernel's space"
+        where = "by a halfspace" if kernel is None else "in the kernel's space, to within rounding"
         raise NotApplicable(f"the sequence is not separable {where}{rounded}")
 
     def broken_promises(self, prefix: "Prefix") -> list[str]:

@@ -12,11 +12,14 @@ from ..bounds import Bound
 from ..comparators import Comparator
 from ..errors import InputError
 from ..kernels.base import Kernel
+from ..kernels.features import unavoidable_mistakes
 from ..losses import Loss, ZeroOne
+from ..solvers.svm import check_price
 from ..transcript import Transcript
 from .base import optional_positive
 from .binary import BinaryGame
 from .line import best_threshold
+from .svm_reference import svm_reference
 
 
 @attrs.frozen
@@ -38,6 +41,9 @@ class Classification(BinaryGame):
     margin: float | None = attrs.field(default=None, kw_only=True, validator=optional_positive)
     kernel: Kernel | None = attrs.field(default=None, kw_only=True)
     thorough: bool = attrs.field(default=False, kw_only=True)
+    svm: float | Literal["hard"] | None = attrs.field(
+        default=None, kw_only=True, validator=check_price
+    )
 
     def __attrs_post_init__(self) -> None:
         _ = self.loss_function
@@ -61,6 +67,10 @@ class Classification(BinaryGame):
             # Every threshold is a halfspace of (x, 1), and only the exact order can find it.
             step = best_threshold(transcript)
             return Comparator(name, step.loss, 0.0, np.array([1.0, -step.action]))
+        if self.kernel is not None and self.kernel.interpolates:
+            # Its Gram matrix is singular only to rounding, which would mislead a solver.
+            distinct = transcript.signs is not None
+            return Comparator(name, 0 if distinct else unavoidable_mistakes(*transcript.examples()))
         x, y, counts = self.features(transcript, self.kernel)
         margin = self.widest_margin(transcript, self.kernel)
         found = solvers.fewest_mistakes(x, y, counts=counts, margin=margin, thorough=self.thorough)
@@ -74,7 +84,8 @@ class Classification(BinaryGame):
         return np.zeros(len(transcript)) if perfect else None
 
     def bounds(self) -> Sequence[Bound]:
+        svm = [] if self.svm is None else [svm_reference(self.svm)]
         if not self._counts_mistakes:
-            return super().bounds()
+            return [*super().bounds(), *svm]
         # From two dimensions on, halfspaces include the thresholds of a line.
-        return self.zero_one_references(self.kernel is None and (self.dim or 0) >= 2)
+        return [*self.zero_one_references(self.kernel is None and (self.dim or 0) >= 2), *svm]
