@@ -1,0 +1,89 @@
+"""Online regression against linear functions, or against a kernel's."""
+
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..kernels.base import Kernel
+from ..losses import Absolute, Loss, Square, solver_form
+from ..protocols import Plays
+from ..spaces import Numbers, Space
+from ..transcript import Transcript
+from .base import Referee, optional_positive
+from .linear import LinearGame, ScoreReferee
+
+if TYPE_CHECKING:
+    from ..prefix import Prefix
+
+
+@attrs.frozen
+class Regression(LinearGame):
+    """Vectors with real labels, under square or absolute loss, against the best of a ball.
+
+    `label_range` promises that no label is larger in size, as `radius` does for the inputs.
+    """
+
+    kind = "regression"
+
+    dim: int | None = attrs.field(
+        default=None, validator=attrs.validators.optional(attrs.validators.ge(0))
+    )
+    label_range: float | None = attrs.field(default=None, kw_only=True, validator=optional_positive)
+    loss: str | Loss = attrs.field(default="square", kw_only=True)
+    ball: float = attrs.field(default=1.0, kw_only=True, validator=optional_positive)
+    radius: float | None = attrs.field(default=None, kw_only=True, validator=optional_positive)
+    norm: Literal["l2", "l1"] = attrs.field(
+        default="l2", kw_only=True, validator=attrs.validators.in_(("l2", "l1"))
+    )
+    kernel: Kernel | None = attrs.field(default=None, kw_only=True)
+    bias: bool = attrs.field(default=False, kw_only=True)
+    thorough: bool = attrs.field(default=False, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        loss = self.loss_function
+        if isinstance(solver_form(loss), str) and not isinstance(loss, Square | Absolute):
+            raise InputError(
+                f'{loss.name} loss needs labels of -1 and +1. Choose "square" or "absolute",'
+                " or the classification game"
+            )
+        if self.norm != "l2" and self.kernel is not None:
+            raise InputError("a kernel's functions have no l1 norm")
+        if self.dim == 0 and self.bias:
+            raise InputError("a bias cannot be appended to inputs that are not vectors")
+
+    def prediction_space(self, plays: Plays) -> Space:
+        if plays == "mean":
+            raise InputError("the regression game takes a number, not a distribution")
+        return Numbers()
+
+    def outcome_space(self) -> Space:
+        return Numbers()
+
+    def referee(self, plays: Plays) -> Referee:
+        return ScoreReferee(self.loss_function)
+
+    def label_reach(self, prefix: "Prefix | None") -> float:
+        return (self.label_range or 1.0) if prefix is None else prefix.peak("label")
+
+    def peaks(self, transcript: Transcript) -> dict[str, Floats]:
+        return super().peaks(transcript) | {"label": np.abs(transcript.outcomes)}
+
+    def fitted_to(self, inputs: Any, outcomes: Any) -> Self:
+        if outcomes.ndim != 1:
+            raise InputError(
+                f"the regression game needs one label a round, but they have shape {outcomes.shape}"
+            )
+        largest = float(np.abs(outcomes[np.isfinite(outcomes)]).max(initial=0.0))
+        return super().fitted_to(inputs, outcomes).with_defaults(label_range=largest or None)
+
+    def broken_promises(self, prefix: "Prefix") -> list[str]:
+        broken, reached = super().broken_promises(prefix), self.label_reach(prefix)
+        if self.label_range is not None and reached > self.label_range * (1 + 1e-9):
+            broken.append(
+                f"The game promises labels within ±{self.label_range:g}, but the adversary"
+                f" reached {reached:g}."
+            )
+        return broken

@@ -1,0 +1,72 @@
+"""What the players that draw one expert share."""
+
+from typing import Any
+
+import numpy as np
+
+import olgame
+
+from ._panels import loss_span
+
+
+@olgame.compiled
+class Experts(olgame.Component):
+    """Following an expert is naming it."""
+
+    def __init__(self, panel: Any) -> None:
+        self.panel = panel
+
+    def follow(self, expert: int, x: Any) -> Any:
+        return expert
+
+    def loss(self, expert: int, x: Any, outcome: Any) -> Any:
+        return self.panel.losses(x, outcome)[expert]
+
+
+@olgame.compiled
+class Arms(Experts):
+    """The feedback is the drawn expert's loss alone."""
+
+    def loss(self, expert: int, x: Any, outcome: Any) -> Any:
+        return outcome
+
+
+@olgame.compiled
+class Functions(Experts):
+    """Following an expert is predicting its value at the input."""
+
+    def __init__(self, panel: Any) -> None:
+        super().__init__(panel)
+        self.chosen = np.zeros(panel.size)
+
+    def follow(self, expert: int, x: Any) -> Any:
+        self.chosen[:] = 0.0
+        self.chosen[expert] = 1.0
+        return self.panel.mix(self.chosen, x)
+
+
+def experts_of(game: Any) -> Experts:
+    if getattr(game, "feedback", "full") == "bandit":
+        return Arms(game.panel())
+    named = isinstance(game.prediction_space("draw"), olgame.spaces.Choices)
+    return Experts(game.panel()) if named else Functions(game.panel())
+
+
+def draw(weights: Any, rng: np.random.Generator) -> int:
+    """An index with these probabilities. Rounding never yields one whose probability is 0."""
+    left, drawn = rng.random(), 0
+    for i in range(len(weights)):
+        if weights[i] > 0.0 and left >= 0.0:
+            left, drawn = left - weights[i], i
+    return drawn
+
+
+def unless_oblivious(prefix: olgame.Prefix) -> str | None:
+    if getattr(prefix, "oblivious", False):
+        return None
+    return "it needs an oblivious adversary, and this one can adapt to the player's draws"
+
+
+def regret_span(prefix: olgame.Prefix) -> tuple[float, float]:
+    most = loss_span(prefix.game) * prefix.rounds
+    return -most, most

@@ -1,0 +1,30 @@
+"""What the players that tune themselves by the game's promises share."""
+
+import math
+from typing import Any
+
+import attrs
+
+import olgame
+
+positive: Any = attrs.validators.and_(attrs.validators.gt(0), attrs.validators.lt(math.inf))
+optional_positive: Any = attrs.validators.optional(positive)
+
+
+def promised_radius(game: Any) -> float:
+    """The game's `radius`. Where it promises none, that of unit vectors, with the bias."""
+    if game.radius is not None:
+        return float(game.radius)
+    return math.sqrt(2) if game.bias and game.norm == "l2" else 1.0
+
+
+def promised_gradient(game: Any) -> float:
+    """The largest Euclidean norm of a gradient in the ball, if the promises are kept."""
+    # In an l1 game the promise is about each coordinate.
+    coordinates = game.dim if game.norm == "l1" else 1
+    return float(game.gradient_bound(promised_radius(game))) * math.sqrt(coordinates)
+
+
+def measured_gradient(prefix: olgame.Prefix) -> float:
+    """The largest Euclidean norm of a gradient in the ball, on these rounds."""
+    return float(prefix.game.gradient_bound(prefix.radius, prefix))

@@ -1,0 +1,90 @@
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+from olgame import add_scaled, dot, squared_norm
+
+from ._steps import convexity_refusal
+from ._tuning import promised_gradient
+
+
+@olgame.compiled
+@attrs.define
+class KTBetting(olgame.Player):
+    """Bets the share (Σ c)/t of its wealth on the coin c = -gradient/G, so it has no step to tune.
+
+    Its weights are the bet, which may leave the game's ball. Where the game takes only points of
+    the ball, it plays the nearest one.
+    """
+
+    counters = ("steepest",)
+
+    def refusal(self, game: Any) -> str | None:
+        return convexity_refusal(game)
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.objective, self.promised = game.objective(), promised_gradient(game)
+        self.weights, self.bet, self.gradient, self.coins = np.zeros((4, game.dim))
+        self.wealth, self.steepest, self.t = 1.0, 0.0, 1
+        self.confined = isinstance(game.prediction_space("score"), olgame.spaces.Ball)
+        self.ball, self.l1 = game.ball, game.norm == "l1"
+
+    def predict(self, x: Any) -> Any:
+        return self.objective.predict(self.weights, x)
+
+    score = predict
+
+    def update(self, x: Any, prediction: Any, outcome: Any) -> None:
+        self.objective.gradient(self.gradient, x, prediction, outcome)
+        size = math.sqrt(squared_norm(self.gradient))
+        self.steepest = max(self.steepest, size)
+        if self.confined:
+            _drop_outward_pull(self.gradient, self.bet, self.weights)
+        # A gradient past the promise is cut down to it, as it could make the bettor bankrupt.
+        to_coin = -1.0 / max(self.promised, size)
+        self.wealth += to_coin * dot(self.bet, self.gradient)
+        add_scaled(self.coins, to_coin, self.gradient)
+        self.t += 1
+        for i in range(len(self.bet)):
+            self.weights[i] = self.bet[i] = self.wealth * self.coins[i] / self.t
+        if self.confined:
+            olgame.project(self.weights, self.ball, self.l1)
+
+    def guarantees(self, game: Any) -> list[olgame.Bound]:
+        def value(prefix: olgame.Prefix) -> float:
+            t, u = prefix.rounds, prefix.comparator.norm or 0.0
+            return self.promised * (1 + u * math.sqrt(t * math.log1p(4 * t**2 * u**2)))
+
+        def unless(prefix: olgame.Prefix) -> str | None:
+            if (steepest := prefix.counter("steepest")) > self.promised * (1 + 1e-9):
+                return f"a gradient has norm {steepest:g}, but the game promises {self.promised:g}"
+            return None
+
+        return [
+            olgame.Bound(
+                "kt-betting",
+                value,
+                statement="regret against u ≤ G·(1 + ‖u‖·√(t·ln(1 + 4t²‖u‖²)))",
+                source="Orabona and Pál 2016",
+                hypotheses="convex losses with gradients of norm at most G; it holds for any u"
+                " that may be played, here the best of the game's ball",
+                unless=unless,
+            )
+        ]
+
+
+def _drop_outward_pull(gradient: Any, bet: Any, played: Any) -> None:
+    """Remove the part of a gradient that would draw a bet further from the ball.
+
+    Against any point of the ball, the bet's regret on what is left bounds that of the point played.
+    """
+    along, squared = 0.0, 0.0
+    for i in range(len(bet)):
+        along += gradient[i] * (bet[i] - played[i])
+        squared += (bet[i] - played[i]) ** 2
+    if along < 0.0 < squared:
+        for i in range(len(bet)):
+            gradient[i] -= along / squared * (bet[i] - played[i])

@@ -1,0 +1,60 @@
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+from olgame import add_scaled, dot, squared_norm, theorems
+
+from ._tuning import optional_positive
+
+
+@olgame.compiled
+@attrs.define
+class PassiveAggressive(olgame.Player):
+    """Moves its weights as little as will bring the last example's hinge loss to 0.
+
+    `aggressiveness` is the cap C on a step, which makes it PA-I and lets it bear noise.
+    """
+
+    games = ("classification", "thresholds")
+    sparse = True
+
+    aggressiveness: float | None = attrs.field(default=None, validator=optional_positive)
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.cap = self.aggressiveness or math.inf
+        self.weights = np.zeros(game.dim)
+
+    def predict(self, x: Any) -> float:
+        return dot(self.weights, x)
+
+    score = predict
+
+    def update(self, x: Any, prediction: float, outcome: float) -> None:
+        hinge = 1.0 - outcome * prediction
+        size = squared_norm(x) if hinge > 0.0 else 0.0
+        if size > 0.0:
+            add_scaled(self.weights, outcome * min(hinge / size, self.cap), x)
+
+    def guarantees(self, game: Any) -> list[olgame.Bound]:
+        source = "Crammer, Dekel, Keshet, Shalev-Shwartz and Singer 2006"
+        if self.aggressiveness is None:
+            return [attrs.evolve(theorems.radius_margin(limits="mistakes"), source=source)]
+
+        def value(prefix: olgame.Prefix) -> float:
+            # Σ step·hinge ≤ ‖u‖² + 2C·H, and each mistake adds at least min(C, 1/R²) to the sum.
+            budget = 2 * self.cap * prefix.fit("hinge", ridge=1 / self.cap).loss
+            return max(prefix.radius**2, 1 / self.cap) * budget
+
+        return [
+            olgame.Bound(
+                "passive-aggressive",
+                value,
+                limits="mistakes",
+                statement="mistakes ≤ max(R², 1/C)·(‖u‖² + 2C·H), where H is u's total hinge loss",
+                source=source,
+                hypotheses="‖x‖ ≤ R; it holds for any u, here the one that makes it least",
+            )
+        ]
