@@ -1,0 +1,73 @@
+"""Writes a run's page and figures into its folder."""
+
+import base64
+import importlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import tomli_w
+
+from ..errors import InputError
+from ..runs.results import Run
+from .blocks import Chart, Page
+from .style import rendered, styled
+from .templating import template
+
+_PAGES = {"run": "matches", "value": "value", "risk": "risk", "falsify": "falsify"}
+_OWN_FIGURE = re.compile(r"\d\d-[a-z0-9-]*\.(png|pdf)")
+
+
+class Drawn(NamedTuple):
+    number: int
+    stem: str
+    svg: str
+    """In base 64. As an image it can run no script, and its styles and ids stay its own."""
+
+
+def page_of(run: Run) -> Page:
+    if run.command not in _PAGES:
+        raise InputError(f"this release cannot draw the results of `olgame {run.command}`")
+    page: Page = importlib.import_module(f"{__package__}.{_PAGES[run.command]}").page(run)
+    return page
+
+
+def write(run: Run) -> Path:
+    if run.folder is None:
+        raise InputError("only a stored run has a report; give it a folder with --out")
+    page = page_of(run)
+    sections = [section for section in page.sections if section.blocks]
+    charts = [block for part in sections for block in part.blocks if isinstance(block, Chart)]
+    files: dict[str, bytes] = {}
+    drawn = {chart: _draw(chart, number, files) for number, chart in enumerate(charts, 1)}
+    text = template("page.html").render(
+        run=run, page=page, sections=sections, drawn=drawn, scenario=tomli_w.dumps(run.scenario)
+    )
+    path, figures = run.folder / "report.html", run.folder / "figures"
+    try:
+        figures.mkdir(exist_ok=True)
+        for name, contents in files.items():
+            (figures / name).write_bytes(contents)
+        path.write_text(text, encoding="utf-8")
+        for old in list(figures.iterdir()):
+            if old.name not in files and _OWN_FIGURE.fullmatch(old.name):
+                old.unlink()
+    except OSError as error:
+        raise InputError(
+            f"the report cannot be written ({error}). The results are stored, and"
+            f" `olgame report {run.folder}` tries again."
+        ) from None
+    return path
+
+
+def _draw(chart: Chart, number: int, files: dict[str, bytes]) -> Drawn:
+    words = re.findall("[a-z0-9]+", chart.title.lower())
+    stem = f"{number:02}-{'-'.join(words)[:70].rstrip('-')}"
+    with styled():
+        figure = chart.draw()
+        # Laying it out once serves all three formats.
+        figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
+        figure.set_layout_engine(None)
+        files |= {f"{stem}.{form}": rendered(figure, form) for form in ("png", "pdf")}
+        svg = b"" if chart.scene else rendered(figure, "svg")
+    return Drawn(number, stem, base64.b64encode(svg).decode())

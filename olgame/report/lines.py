@@ -1,0 +1,207 @@
+"""Curves beside their bounds, on linear and logarithmic axes."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import attrs
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..arrays import Floats
+from .blocks import Chart, listed
+from .style import COLOURS, GREY, INK, MARKERS, add_legend, sheet, short, tick
+
+Scale = Literal["linear", "log-log", "log-x"]
+BOTH: tuple[Scale, ...] = ("linear", "log-log")
+
+_DASHES: dict[str, Any] = {
+    "measured": "-",
+    "guarantee": (0, (5, 2.5)),
+    "lower": (0, (1, 1.6)),
+    "reference": (0, (6, 2, 1, 2)),
+}
+_FEW_POINTS = 32
+# A bound further than this above the curves would flatten them.
+_LINEAR_REACH, _LOG_REACH = 6.0, 1e6
+
+
+def _floats(values: Any) -> Floats:
+    array = np.array(values, dtype=float)
+    return np.where(np.abs(array) < 1e300, array, np.nan)
+
+
+@attrs.frozen(eq=False)
+class Line:
+    label: str
+    x: Floats = attrs.field(converter=_floats)
+    y: Floats = attrs.field(converter=_floats)
+    role: str = "measured"
+    """Or the kind of bound."""
+    owner: int | None = None
+    """Chooses the colour and the marker. A bound that several curves share has none."""
+    bands: Sequence[tuple[Any, Any]] = ()
+    """Pairs of lower and upper edges. Each is shaded more faintly than the one before."""
+    doubt: tuple[Any, Any] | None = None
+    """Edges between which the true value is known to lie, hatched."""
+    broken_at: tuple[float, float] | None = None
+
+
+def line_chart(
+    title: str,
+    caption: str,
+    lines: Sequence[Line],
+    labels: tuple[str, str],
+    scales: Sequence[Scale] = BOTH,
+    names: Sequence[str] = (),
+) -> Chart:
+    """`labels` are those of the two axes. `names` replace the numbers 0, 1, ... along the first."""
+    reach = max(_top([line for line in lines if line.role == "measured"]), 1.0)
+    huge = [
+        line
+        for line in lines
+        if line.role != "measured" and not line.y[-1] < _LOG_REACH * reach and _soars(line, reach)
+    ]
+    lines = _merged([line for line in lines if line not in huge])
+    remarks = [caption]
+    if huge:
+        remarks.append(f"Too large to draw: {listed([line.label for line in huge])}.")
+    if "log-log" in scales and not any((ln.y > 0).any() for ln in lines if ln.role == "measured"):
+        remarks.append("No value is above zero, so there is no log-log view.")
+        scales = [scale for scale in scales if scale != "log-log"] or ["log-x"]
+    elif "log-log" in scales and any((ln.y[3:] < 0).any() for ln in lines):
+        remarks.append("The log-log view leaves out values that are not above zero.")
+
+    def draw() -> Figure:
+        figure = sheet(title, 4.1)
+        for axes, scale in zip(
+            figure.subplots(1, len(scales), squeeze=False)[0], scales, strict=True
+        ):
+            handles = _panel(axes, lines, scale, names)
+            axes.set(xlabel=short(labels[0], 50), ylabel=short(labels[1]))
+            if len(scales) > 1:
+                axes.set_title("linear axes" if scale == "linear" else "logarithmic axes")
+        add_legend(figure, handles)
+        return figure
+
+    urgent = any(line.broken_at for line in lines)
+    return Chart(title, " ".join(remarks), draw, urgent=urgent)
+
+
+def _soars(line: Line, reach: float) -> bool:
+    return bool(np.isnan(line.y).all() or (line.y > _LOG_REACH * reach).any())
+
+
+def _merged(lines: Sequence[Line]) -> list[Line]:
+    """Curves first and then bounds, with a bound that several curves share drawn once."""
+    kept = [line for line in lines if line.role == "measured"]
+    for line in (line for line in lines if line.role != "measured"):
+        twin = next((other for other in kept if _same(line, other)), None)
+        if twin is None or line.broken_at or twin.broken_at:
+            kept.append(line)
+        else:
+            kept[kept.index(twin)] = attrs.evolve(twin, owner=None)
+    return kept
+
+
+def _same(one: Line, other: Line) -> bool:
+    if (one.label, one.role, one.x[-1]) != (other.label, other.role, other.x[-1]):
+        return False
+    _, here, there = np.intersect1d(one.x, other.x, return_indices=True)
+    return np.allclose(one.y[here], other.y[there], rtol=1e-3, atol=0, equal_nan=True)
+
+
+def _top(lines: Sequence[Line]) -> float:
+    return max((float(np.nanmax(np.abs(line.y), initial=0.0)) for line in lines), default=0.0)
+
+
+def _panel(
+    axes: Axes, lines: Sequence[Line], scale: Scale, names: Sequence[str]
+) -> list[tuple[Any, str]]:
+    if scale != "linear":
+        axes.set_xscale("log")
+    if scale == "log-log":
+        axes.set_yscale("log")
+    curves = [line for line in lines if line.role == "measured"]
+    reach = _LINEAR_REACH * (_top(curves) or np.inf)
+    handles = []
+    for place, line in enumerate(lines):
+        limits = axes.dataLim.frozen()
+        handles.append((_draw(axes, line, scale, place, len(curves)), line.label))
+        if scale != "log-log" and line.role != "measured" and _top([line]) > reach:
+            axes.dataLim.set(limits)
+            if not (line.y < reach / _LINEAR_REACH).any():
+                _point_upwards(axes, line)
+    broken = [line.broken_at for line in lines if line.broken_at]
+    if broken:
+        style: dict[str, Any] = {"ls": "", "marker": "*", "ms": 15, "mec": "white", "zorder": 9}
+        (star,) = axes.plot(*np.array(broken).T, color=INK, **style)
+        handles.append((star, "first violation found"))
+    axes.autoscale_view()
+    if scale != "log-log":
+        low, high = axes.get_ylim()
+        axes.set_ylim(min(low, -0.03 * high), max(high, -0.03 * low))
+        axes.axhline(0, color=GREY, lw=0.6, zorder=1)
+    _label_ticks(axes, lines, scale, names)
+    return handles
+
+
+def _draw(axes: Axes, line: Line, scale: Scale, place: int, curves: int) -> Any:
+    shared = GREY if line.role == "reference" else INK
+    colour = shared if line.owner is None else COLOURS[line.owner % len(COLOURS)]
+    y = line.y
+    if scale == "log-log":
+        # A solver's rounding error would otherwise stretch the axis by ten powers.
+        y = np.where(y > 1e-7 * min(_top([line]), 1.0), y, np.nan)
+    style: dict[str, Any] = {"color": colour, "ls": _DASHES[line.role], "lw": 1.5, "zorder": 4}
+    if line.role == "measured":
+        # Markers are staggered, so that curves which coincide can both be seen.
+        every = None if len(y) <= _FEW_POINTS else ((place + 0.5) * 0.2 / curves, 0.2)
+        style |= {"marker": MARKERS[(line.owner or 0) % len(MARKERS)], "markevery": every}
+        style |= {"lw": 2.1, "ms": 6.5, "mec": "white", "mew": 0.8, "zorder": 3}
+        if np.isnan(y).any() and every:
+            finite = np.flatnonzero(~np.isnan(y))
+            style["markevery"] = finite[place :: max(len(finite) // 6, 1)].tolist()
+    elif len(y) == 1:
+        style |= {"marker": "_", "ms": 18, "mew": 2.5, "ls": ""}
+    (handle,) = axes.plot(line.x, y, **style)
+    limits = axes.dataLim.frozen()
+    for depth, edges in enumerate(line.bands, 1):
+        low, high = map(_floats, edges)
+        axes.fill_between(line.x, low, high, color=colour, alpha=0.2 / depth**1.3, lw=0)
+    if line.doubt is not None:
+        low, high = map(_floats, line.doubt)
+        hatched: dict[str, Any] = {"facecolor": "none", "hatch": "////", "alpha": 0.45, "lw": 0.6}
+        axes.fill_between(line.x, low, high, edgecolor=colour, **hatched)
+    if scale == "log-log" and line.doubt is None:
+        axes.dataLim.set(limits)
+    return handle
+
+
+def _point_upwards(axes: Axes, line: Line) -> None:
+    """Say where a bound is, when it lies above the panel."""
+    final = line.y[~np.isnan(line.y)][-1]
+    said = f"↑ {short(line.label, 34)}: {tick(float(f'{final:.4g}'))}"
+    if said not in [text.get_text() for text in axes.texts]:
+        height = 0.985 - 0.06 * len(axes.texts)
+        box = {"facecolor": "white", "alpha": 0.8, "lw": 0, "pad": 1}
+        style: dict[str, Any] = {"va": "top", "size": 9, "color": GREY, "bbox": box, "zorder": 8}
+        axes.text(0.02, height, said, transform=axes.transAxes, **style)
+
+
+def _label_ticks(axes: Axes, lines: Sequence[Line], scale: Scale, names: Sequence[str]) -> None:
+    whole = all((line.x == np.rint(line.x)).all() for line in lines)
+    for axis, logarithmic in ((axes.xaxis, scale != "linear"), (axes.yaxis, scale == "log-log")):
+        axis.set_major_formatter(tick)
+        axis.set_minor_locator(ticker.NullLocator())
+        low, high = axis.get_view_interval()
+        if logarithmic and 4 * low < high < 200 * low:
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        elif not logarithmic or high <= 4 * low:
+            integer = whole and axis is axes.xaxis
+            axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=integer))
+    if names:
+        slant: dict[str, Any] = {"rotation": 25, "ha": "right"}
+        crowded = len(names) * min(max(map(len, names)), 40) > 90
+        axes.set_xticks(range(len(names)), map(short, names), **(slant if crowded else {}))

@@ -1,0 +1,172 @@
+"""Regret, and whatever else a bound limits, against rounds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..runs import wording
+from ..runs.records import MatchResult
+from ..runs.statistics import CONFIDENCE, Summary, grouped
+from ..verdicts import Verdict
+from .blocks import Chart, counted, listed
+from .capture import regret_curve
+from .lines import Line, line_chart
+from .style import COLOURS
+
+KINDS = {"guarantee": "guarantee", "lower": "lower bound", "reference": "reference"}
+
+
+def regret_charts(summaries: Sequence[Summary], players: Sequence[str]) -> Iterator[Chart]:
+    """For each adversary and setting: regret, and then each other quantity with a bound."""
+    for rivals in by_adversary(summaries):
+        against = f"against {rivals[0].adversary}{settings(rivals[0].sweep)}"
+        claims = [v for rival in rivals for v in verdicts_of(rival) if v.kind != "reference"]
+        others = [v.limits for v in claims if v.status != "not-applicable"]
+        for quantity in dict.fromkeys(["regret", *others]):
+            yield quantity_chart(quantity, against, rivals, players)
+
+
+def by_adversary(summaries: Sequence[Summary]) -> Iterator[list[Summary]]:
+    """The players that met one adversary at one setting, no more at a time than have colours."""
+    for rivals in grouped(summaries, lambda summary: (summary.adversary, summary.sweep)):
+        yield from in_batches(rivals)
+
+
+def in_batches(items: list[Any]) -> Iterator[list[Any]]:
+    return (items[first : first + len(COLOURS)] for first in range(0, len(items), len(COLOURS)))
+
+
+def settings(sweep: Mapping[str, Any]) -> str:
+    return "".join(f", {key} = {wording.setting(value)}" for key, value in sweep.items())
+
+
+def verdicts_of(summary: Summary) -> list[Verdict]:
+    return [verdict for match in summary.matches for verdict in match.bounds]
+
+
+def bounds_on(quantity: str, summary: Summary) -> list[list[Verdict]]:
+    """For each bound on the quantity that applies in every repeat, its verdicts."""
+    applied = [
+        verdict
+        for verdict in verdicts_of(summary)
+        if verdict.limits == quantity and verdict.status != "not-applicable"
+    ]
+    return [
+        repeats
+        for repeats in grouped(applied, lambda verdict: verdict.name)
+        if len(repeats) == summary.repeats or any(v.status == "violated" for v in repeats)
+    ]
+
+
+def bound_label(verdict: Verdict) -> str:
+    mean = " on the mean" if verdict.in_expectation else ""
+    return f"{verdict.name} ({KINDS[verdict.kind]}{mean})"
+
+
+def quantity_chart(
+    quantity: str, against: str, rivals: Sequence[Summary], players: Sequence[str]
+) -> Chart:
+    curves, bounds = [], []
+    for rival in rivals:
+        owner, judged = players.index(rival.player), bounds_on(quantity, rival)
+        if quantity == "regret":
+            curves.append(_regret_line(rival, owner))
+        elif judged:
+            traces = [v.trace for v in max(judged, key=lambda vs: len(vs[0].trace.rounds))]
+            curves.append(mean_line(rival.player, [(t.rounds, t.observed) for t in traces], owner))
+        bounds += [_bound_line(verdicts, owner) for verdicts in judged]
+    caption = [_ending(quantity, curves), _key(bounds), *_spread(rivals, curves)]
+    title = f"{quantity[:1].upper()}{quantity[1:]} {against}"
+    return line_chart(title, " ".join(filter(None, caption)), curves + bounds, ("round", quantity))
+
+
+def mean_line(
+    label: str, repeats: Sequence[tuple[Any, Any]], owner: int | None, **more: Any
+) -> Line:
+    """The mean of the repeats' curves, with its interval and their range as bands."""
+    rounds, table = _aligned(repeats)
+    mean = table.mean(axis=0)
+    if len(table) == 1 or (table == table[0]).all():
+        return Line(label, rounds, mean, owner=owner, **more)
+    from scipy.special import stdtrit
+
+    error = table.std(axis=0, ddof=1) / np.sqrt(len(table))
+    half = stdtrit(len(table) - 1, (1 + CONFIDENCE) / 2) * error
+    bands = [(mean - half, mean + half), (table.min(axis=0), table.max(axis=0))]
+    return Line(label, rounds, mean, owner=owner, bands=bands, **more)
+
+
+def _aligned(repeats: Sequence[tuple[Any, Any]]) -> tuple[Floats, Floats]:
+    """Each repeat's drawn line, read off at the rounds of the shortest."""
+    rounds = np.asarray(min((x for x, _ in repeats), key=lambda x: x[-1]), dtype=float)
+    rounds = rounds[rounds >= min(max(x[0] for x, _ in repeats), rounds[-1])]
+    # Sums of values near the largest float overflow, and no panel could show them.
+    finite = ((x, np.clip(np.array(y, dtype=float), -1e150, 1e150)) for x, y in repeats)
+    return rounds, np.array([np.interp(rounds, x, y) for x, y in finite])
+
+
+def _curve(match: MatchResult) -> Mapping[str, Any]:
+    return match.picture.get("curve") or regret_curve(match.curve)
+
+
+def _regret_line(summary: Summary, owner: int) -> Line:
+    curves = [_curve(match) for match in summary.matches]
+    least = [(curve["rounds"], curve["regret"]) for curve in curves]
+    doubt = None
+    if any("at_most" in curve for curve in curves):
+        most = [(curve["rounds"], curve.get("at_most", curve["regret"])) for curve in curves]
+        doubt = tuple(_aligned(ends)[1].mean(axis=0) for ends in (least, most))
+    return mean_line(summary.player, least, owner, doubt=doubt)
+
+
+def _bound_line(verdicts: Sequence[Verdict], owner: int) -> Line:
+    rounds, values = _aligned([(v.trace.rounds, v.trace.values) for v in verdicts])
+    breaks = [
+        (v.violated_at, float(np.interp(v.violated_at, v.trace.rounds, v.trace.observed)))
+        for v in verdicts
+        if v.violated_at is not None
+    ]
+    first = verdicts[0]
+    mean = values.mean(axis=0)
+    return Line(
+        bound_label(first), rounds, mean, first.kind, owner, broken_at=min(breaks, default=None)
+    )
+
+
+def _ending(quantity: str, curves: Sequence[Line]) -> str:
+    ordered = sorted(curves, key=lambda line: line.y[-1])
+    if not ordered:
+        return ""
+    ends = [
+        f"{'at least ' * bool(line.doubt)}{wording.number(round(line.y[-1], 9))} for {line.label}"
+        for line in ordered
+    ]
+    rounds = {int(line.x[-1]) for line in ordered}
+    when = f"After {counted(rounds.pop(), 'round')}" if len(rounds) == 1 else "At the end"
+    return f"{when}, {quantity} {'are' if quantity.endswith('s') else 'is'} {listed(ends, 7)}."
+
+
+def _key(bounds: Sequence[Line]) -> str:
+    roles = {line.role for line in bounds}
+    meanings = {
+        "guarantee": "A dashed line is a guarantee, which its player should stay under.",
+        "lower": "A dotted line is what the adversary can force.",
+        "reference": "A dash-dotted line is a reference, which a player may exceed.",
+    }
+    said = [meaning for role, meaning in meanings.items() if role in roles]
+    if any(line.broken_at for line in bounds):
+        said.append("A star marks the first round found to break a bound.")
+    return " ".join(said)
+
+
+def _spread(rivals: Sequence[Summary], curves: Sequence[Line]) -> Iterator[str]:
+    if (repeats := max(rival.repeats for rival in rivals)) > 1:
+        banded = any(line.bands for line in curves)
+        bands = "; the darker band is the mean's 95% interval, and the lighter spans the repeats"
+        yield f"Lines are means of {repeats:,} repeats{bands * banded}."
+    if any(len({match.rounds for match in rival.matches}) > 1 for rival in rivals):
+        yield "A line stops where its shortest repeat did."
+    if any(line.doubt for line in curves):
+        yield "Where the best comparator is not known exactly, true regret lies in the hatching."

@@ -1,0 +1,117 @@
+"""The look that all figures share."""
+
+import contextlib
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from .blocks import legible
+
+# Okabe and Ito's palette, which survives the common kinds of colour blindness, less its yellow.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "osD^vPX"
+INK, GREY, FAINT = "#1f2933", "#66717e", "#e4e7eb"
+WIDTH = 10.0
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SETTINGS = {
+    "text.parse_math": False,  # A name with dollar signs is not a formula.
+    "font.size": 11,
+    "font.family": ["DejaVu Sans", "sans-serif"],
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 11,
+    "axes.titlecolor": GREY,
+    "axes.titlelocation": "left",
+    "grid.color": FAINT,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelsize": 10,
+    "ytick.labelsize": 10,
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "olgame",
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+}
+
+
+class Sheet(Figure):
+    """A figure that a notebook shows although pyplot knows nothing of it."""
+
+    def _repr_png_(self) -> bytes:
+        with styled():
+            return rendered(self, "png", dpi=100)
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
+        # The page sets such names in the browser's fonts. docs/reports.md states the limit.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
+
+
+def rendered(figure: Figure, form: str, dpi: int = 160) -> bytes:
+    """The figure as a file, with no date in it, so that drawing it again changes nothing."""
+    undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    file = io.BytesIO()
+    figure.savefig(file, format=form, dpi=dpi, metadata=undated.get(form))
+    return file.getvalue()
+
+
+def sheet(title: str, height: float) -> Figure:
+    figure = Sheet(figsize=(WIDTH, height), layout="constrained")
+    heading = "\n".join(textwrap.wrap(short(title, 150), 80))
+    figure.suptitle(heading, x=0.008, ha="left", fontsize=13, fontweight="bold")
+    return figure
+
+
+def add_legend(figure: Figure, entries: Sequence[tuple[Any, str]]) -> None:
+    """A legend under the panels, for which the figure grows."""
+    labels = [short(label, 110) for _, label in entries]
+    columns = max(1, min(len(labels), 120 // (max(map(len, labels)) + 8)))
+    legend = figure.legend(
+        [handle for handle, _ in entries],
+        ["-"] * len(labels),
+        loc="outside lower center",
+        ncols=columns,
+        handlelength=2.8,
+    )
+    # Set afterwards, since Matplotlib drops an entry whose label starts with an underscore.
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
+    figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(labels) / columns))
+
+
+def short(text: object, most: int = 40) -> str:
+    line = legible(text).replace("\n", " ")
+    return line if len(line) <= most else f"{line[: most * 2 // 3]}…{line[-(most // 3 - 1) :]}"
+
+
+def tick(value: float, place: Any = None) -> str:
+    if value == 0 or 1e-3 <= abs(value) < 1e6:
+        return f"{value:,.10g}".replace("-", "−")
+    digits, _, power = f"{value:.4e}".partition("e")
+    factor = f"{float(digits):g}×".replace("-", "−").removeprefix("1×")
+    return f"{factor}10{superscript(int(power))}"
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(_SUPERSCRIPTS)
+
+
+def tint(colour: str, strength: float = 0.16) -> str:
+    channels = (int(colour[i : i + 2], 16) for i in (1, 3, 5))
+    return "#" + "".join(f"{round(255 - strength * (255 - c)):02x}" for c in channels)

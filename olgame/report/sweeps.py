@@ -1,0 +1,133 @@
+"""Final figures against each swept key."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..runs import wording
+from ..runs.results import Run
+from ..runs.statistics import Summary, grouped
+from .blocks import Chart, Table, listed
+from .lines import BOTH, Line, Scale, line_chart
+from .regret import bound_label, bounds_on, in_batches, settings
+from .style import COLOURS
+
+_MOST_SETTINGS_IN_DETAIL = 3
+
+
+def in_detail(summaries: Sequence[Summary]) -> list[Summary]:
+    """The pairings to draw round by round: a few settings' worth, and any with a violation."""
+    longest = max(summary.sweep.get("rounds", 0) for summary in summaries)
+    full = [summary for summary in summaries if summary.sweep.get("rounds", 0) == longest]
+    points = grouped(full, lambda summary: summary.sweep)
+    if len(points) > _MOST_SETTINGS_IN_DETAIL:
+        points = [points[0], points[-1]]
+    chosen = {summary for point in points for summary in point}
+    broken = [s for s in summaries if any(_violates(match) for match in s.matches)]
+    pairings = {(s.player, s.adversary) for s in broken if s in chosen}
+    unseen = [s for s in broken if (s.player, s.adversary) not in pairings]
+    chosen |= {same[0] for same in grouped(unseen, lambda s: (s.player, s.adversary))}
+    return [summary for summary in summaries if summary in chosen]
+
+
+def sweep_charts(run: Run, players: Sequence[str]) -> Iterator[Chart]:
+    quantities = ["regret", *["test error"] * any(s.test_error for s in run.summary)]
+    for key in run.summary[0].sweep:
+        for met in grouped(run.summary, lambda summary: summary.adversary):
+            for quantity in quantities:
+                yield from _charts(key, met, players, quantity)
+
+
+def growth_table(run: Run) -> Table:
+    rows = [[wording.pairing(fit), wording.growth_sentence(fit)] for fit in run.growth]
+    caption = "An exponent of ½ is √n regret, and an exponent of 1 means that nothing is learnt."
+    return Table(["pairing", "least-squares fit on logarithmic axes"], rows, caption, words=2)
+
+
+def _violates(match: Any) -> bool:
+    return any(verdict.status == "violated" for verdict in match.bounds)
+
+
+def _charts(
+    key: str, met: Sequence[Summary], players: Sequence[str], quantity: str
+) -> Iterator[Chart]:
+    def others(summary: Summary) -> dict[str, Any]:
+        return {name: value for name, value in summary.sweep.items() if name != key}
+
+    met = [summary for summary in met if quantity == "regret" or summary.test_error]
+    values = [same[0].sweep[key] for same in grouped(met, lambda summary: summary.sweep[key])]
+    if len(values) < 2:
+        return
+    series = grouped(met, lambda summary: (summary.player, others(summary)))
+    held = others(met[-1])
+    if len(series) > len(COLOURS):
+        series = [points for points in series if others(points[0]) == held]
+    varied = any(others(points[0]) != held for points in series)
+    numeric = all(type(value) in (int, float) and np.isfinite(value) for value in values)
+    for batch in in_batches(series):
+        lines: list[Line] = []
+        for place, points in enumerate(batch):
+            x = [s.sweep[key] if numeric else values.index(s.sweep[key]) for s in points]
+            label = points[0].player + settings(others(points[0])) * varied
+            owner = place if varied else players.index(points[0].player)
+            ordered = [points[at] for at in np.argsort(x)]
+            lines += _lines(label, sorted(x), ordered, owner, quantity)
+        yield line_chart(
+            f"Final {quantity} by {key}, against {met[0].adversary}{settings(held) * (not varied)}",
+            _caption(key, quantity, lines, None if numeric else values),
+            lines,
+            (key, "final regret" if quantity == "regret" else "test error (%)"),
+            _scales(key, values) if numeric else ["linear"],
+            () if numeric else [wording.setting(value) for value in values],
+        )
+
+
+def _lines(
+    label: str, x: Sequence[float], points: Sequence[Summary], owner: int, quantity: str
+) -> Iterator[Line]:
+    estimates: list[Any] = [s.regret if quantity == "regret" else s.test_error for s in points]
+    table = np.array([(e.mean, e.low, e.high) for e in estimates], dtype=float)
+    mean, low, high = table.T * (1 if quantity == "regret" else 100)
+    doubt = None
+    if quantity == "regret" and not all(point.exact for point in points):
+        most = [np.mean([m.loss - m.comparator.lower for m in point.matches]) for point in points]
+        doubt = (mean, most)
+    bands = [(low, high)] if (high > low).any() else []
+    yield Line(label, x, mean, owner=owner, bands=bands, doubt=doubt)
+    judged = [
+        (at, verdicts)
+        for at, point in zip(x, points, strict=True)
+        for verdicts in bounds_on(quantity, point)
+    ]
+    for found in grouped(judged, lambda pair: pair[1][0].name):
+        first = found[0][1][0]
+        values = [np.array([v.value for v in vs], dtype=float).mean() for _, vs in found]
+        yield Line(bound_label(first), [at for at, _ in found], values, first.kind, owner)
+
+
+def _scales(key: str, values: Sequence[float]) -> Sequence[Scale]:
+    if key == "rounds":
+        return BOTH
+    return ("log-x", "log-log") if 0 < 20 * min(values) <= max(values) else ("linear",)
+
+
+def _caption(key: str, quantity: str, lines: Sequence[Line], names: Sequence[Any] | None) -> str:
+    curves = [line for line in lines if line.role == "measured" and not np.isnan(line.y).all()]
+    if key == "rounds" and quantity == "regret":
+        said = "On logarithmic axes, √n regret has slope ½ and linear regret has slope 1."
+    else:
+        least = [(line.label, line.x[np.nanargmin(line.y)]) for line in curves if np.ptp(line.y)]
+        shown = [
+            f"{wording.number(x) if names is None else wording.setting(names[int(x)])} for {label}"
+            for label, x in least
+        ]
+        said = f"The {quantity} is least at {key} = {listed(shown, 7)}."
+        said = said if shown else f"The {quantity} is the same at every {key}."
+    if any(line.bands for line in curves):
+        said += " Each marker is a mean over repeats, and the band is its 95% interval."
+    else:
+        said += " Each marker is the end of a match."
+    if any(line.doubt for line in curves):
+        said += " True regret lies in the hatching, as the best comparator is not known exactly."
+    return said

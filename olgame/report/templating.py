@@ -1,0 +1,22 @@
+"""The templates, which escape every value that they are given."""
+
+import functools
+
+import jinja2
+
+from .blocks import MOST_ROWS, legible
+
+
+@functools.cache
+def template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("olgame.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: legible(value) if type(value) is str else value,
+    )
+    environment.filters["sort_of_block"] = lambda block: type(block).__name__
+    environment.globals["MOST_ROWS"] = MOST_ROWS
+    return environment.get_template(name)
