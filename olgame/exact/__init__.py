@@ -1,1 +1,5 @@
-"""Exact values of finite games: minimax regret, Rademacher averages and dimensions."""
+"""Exact values of finite games, and the means to play them perfectly."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

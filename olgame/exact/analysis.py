@@ -51,6 +51,9 @@ class Analysis(ABC):
     def next_moves(self, history: Sequence[Move], rounds: int) -> dict[Move, float]:
         """The optimal adversary's distribution of the next move."""
 
+    def check_history(self, moves: Sequence[Move], rounds: int) -> None:  # noqa: B027
+        """Raise InputError if `next_moves` cannot follow these moves."""
+
     @abstractmethod
     def checked(self, move: Move) -> Hashable:
         """A user's move in standard form, or an InputError."""

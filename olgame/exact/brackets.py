@@ -45,3 +45,8 @@ def restarting_limits(solved: Sequence[Figure], rounds: int) -> list[Limit]:
         return []
     blocks, rest = divmod(rounds, reach)
     return [Limit(blocks * solved[reach].upper + solved[rest].upper, "solved horizons end to end")]
+
+
+def shorter_game_limits(solved: Sequence[Figure]) -> list[Limit]:
+    """V_n and Rad_n never fall as n grows."""
+    return [Limit(figure.lower, "the longest solved game") for figure in solved[-1:]]

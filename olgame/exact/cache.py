@@ -26,10 +26,26 @@ def solved_matrix(losses: Floats, rounds: int, budget: int = STATE_BUDGET) -> Ma
     return _solved(MatrixSolution, losses, rounds, budget)
 
 
+def cheap_averages(table: Floats, rounds: int, binary: bool) -> list[float] | None:
+    """Rad_t for t from 0 to `rounds`, if they take next to no time."""
+    try:
+        return list(map(float, solved_class(table, rounds, binary, CHEAP_BUDGET).rademacher))
+    except TooLarge:
+        return None
+
+
+def cheap_values(losses: Floats, rounds: int) -> list[float] | None:
+    """Likewise a matrix game's V_t."""
+    try:
+        return list(map(solved_matrix(losses, rounds, CHEAP_BUDGET).value, range(rounds + 1)))
+    except TooLarge:
+        return None
+
+
 def _solved(kind: type[Solved], table: Floats, rounds: int, budget: int, **options: bool) -> Solved:
     """Cheap and dear solutions are kept apart, since one dear one can take gigabytes."""
-    key: tuple[Any, ...]
-    key = kind, table.astype(np.float64).tobytes(), table.shape, rounds, tuple(options.items())
+    cells = table.astype(np.float64).tobytes()
+    key: list[Any] = [kind, cells, table.shape, rounds, tuple(options.items())]
     solution = _cheap(*key, min(budget, CHEAP_BUDGET))
     if isinstance(solution, str) and budget > CHEAP_BUDGET:
         solution = _dear(*key, budget)

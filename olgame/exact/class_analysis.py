@@ -12,7 +12,12 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from .analysis import Analysis, Move, Request, checked_index
-from .brackets import finite_class_limits, littlestone_limits, restarting_limits
+from .brackets import (
+    finite_class_limits,
+    littlestone_limits,
+    restarting_limits,
+    shorter_game_limits,
+)
 from .cache import furthest, solved_class
 from .classical import ClassicalAverage
 from .dimensions import Splits
@@ -31,12 +36,14 @@ class LabelAnalysis(Analysis):
     binary = True
     label_range = 1.0
 
-    def next_moves(self, history: Sequence[Move], rounds: int) -> dict[Move, float]:
-        signs = [int(math.copysign(1, label)) for _, label in history]
-        for t, (x, label) in enumerate(history):
+    def check_history(self, moves: Sequence[Move], rounds: int) -> None:
+        signs = [1 if label > 0 else -1 for _, label in moves]
+        for t, (x, label) in enumerate(moves):
             if x != self.tree(signs[:t], rounds) or abs(label) != self.label_range:
                 raise InputError(f"The optimal adversary never plays {(x, label)} in round {t}.")
-        x = self.tree(signs, rounds)
+
+    def next_moves(self, history: Sequence[Move], rounds: int) -> dict[Move, float]:
+        x = self.tree([1 if label > 0 else -1 for _, label in history], rounds)
         return {(x, -self.label_range): 0.5, (x, self.label_range): 0.5}
 
     def _checked_pair(self, move: Move) -> tuple[Any, float]:
@@ -116,7 +123,7 @@ class ClassAnalysis(LabelAnalysis):
 
     def _bracket(self, rounds: int) -> Figure:
         lowers = [greedy_tree_limit(self.table, rounds, self.request.rng(1, rounds))]
-        lowers += [Limit(last.lower, "a shorter game") for last in self._averages[-1:]]
+        lowers += shorter_game_limits(self._averages)
         if self.own_tree and rounds == self.request.rounds:
             lowers.append(self.own_tree)
         uppers = finite_class_limits(len(self.table), self.spread, rounds)

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Integers
 from .graph import STATE_BUDGET, Position, StateGraph
 from .lattice import to_lattice
+from .shared import Shared
 from .symmetry import find_symmetry
 
 
@@ -29,15 +30,16 @@ def distinct_inputs(levels: Integers) -> tuple[Integers, Integers, NDArray[np.bo
     return columns, which.ravel(), flipped
 
 
-class ClassSolution:
+class ClassSolution(Shared):
     """Solves `table[function, input]` for every horizon up to `rounds`.
 
     With `binary`, the table is 0/1, and the game where the player must name a label is solved too.
     """
 
     def __init__(
-        self, table: Floats, rounds: int, *, binary: bool = False, budget: int = STATE_BUDGET
+        self, table: Floats, rounds: int, binary: bool = False, budget: int = STATE_BUDGET
     ) -> None:
+        self.arguments = table, rounds, binary, budget
         self.rounds, self.binary = rounds, binary
         self._lowest, self._lattice = table.min(axis=0), to_lattice(table)
         self.rounding = self._lattice.rounding
@@ -56,7 +58,7 @@ class ClassSolution:
         self._to_go: list[Floats] = [np.zeros(self.graph.size(0))]
         self._to_go_pure: list[NDArray[np.int16]] = [np.zeros(self.graph.size(0), np.int16)]
         self._back_up()
-        self._follow = functools.lru_cache(4096)(self.graph.follow)
+        self._follow = functools.lru_cache(self.graph.cache_size)(self.graph.follow)
 
     def value(self, rounds: int, *, randomise: bool = True) -> float:
         pure = self.binary and not randomise

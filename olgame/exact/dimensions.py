@@ -1,17 +1,22 @@
 """Littlestone and VC dimensions. A set of functions is an integer with one bit for each."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from ..arrays import Floats
 from .graph import TooLarge
+from .shared import Shared
 
 SEARCH_BUDGET = 3_000_000  # splits of a set of functions by an input: a few seconds
 
 
-class Splits:
+class Splits(Shared):
     """A 0/1 class, `table[function, input]`, as the set that says 1 at each input."""
 
     def __init__(self, table: Floats, budget: int = SEARCH_BUDGET) -> None:
+        self.arguments = table, budget
         distinct = np.unique(table, axis=0).astype(bool)
         packed = np.packbits(distinct, axis=0, bitorder="little")
         self.ones = [int.from_bytes(column.tobytes(), "little") for column in packed.T]
@@ -87,3 +92,30 @@ class Splits:
                 f"The search for the {dimension} dimension passed its budget of "
                 f"{self._budget:,} steps."
             )
+
+
+class VersionSpace:
+    """The functions of a 0/1 table that agree with the labels so far. It is false when empty."""
+
+    def __init__(self, table: Floats) -> None:
+        self._splits = Splits(table)
+        self._functions = self._splits.everyone
+
+    def __bool__(self) -> bool:
+        return bool(self._functions)
+
+    def given(self, x: int, label: float) -> Self:
+        """Those that give input `x` this label, -1 or +1."""
+        ones, narrower = self._splits.ones[x], copy.copy(self)
+        narrower._functions &= ones if label > 0 else ~ones
+        return narrower
+
+    @property
+    def littlestone(self) -> int:
+        """Its Littlestone dimension; -1 if it is empty."""
+        return self._splits.littlestone(self._functions)
+
+    @property
+    def root(self) -> int | None:
+        """The first input of a deepest shattered tree, or None if the functions all agree."""
+        return self._splits.shattered_root(self._functions)

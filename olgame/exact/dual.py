@@ -13,20 +13,22 @@ from .graph import TooLarge
 Joint: TypeAlias = Mapping[tuple[Move, ...], float]
 
 MOST_SEQUENCES = 100_000
+LONGEST = 200
 
 
-def optimal_joint(analysis: Analysis, rounds: int) -> dict[tuple[Move, ...], float]:
+def optimal_joint(analysis: Analysis, rounds: int, limit: int) -> dict[tuple[Move, ...], float]:
     joint: dict[tuple[Move, ...], float] = {(): 1.0}
     for t in range(1, rounds + 1):
         shorter, joint = joint, {}
         for history, chance in shorter.items():
             moves = analysis.next_moves(history, rounds)
             joint.update({(*history, move): chance * share for move, share in moves.items()})
-        # The support seldom grows more slowly later on, so a long game is refused at once.
-        if t < rounds and len(joint) ** 2 / len(shorter) > MOST_SEQUENCES:
+        # The next round is likely to multiply the list as this one did.
+        if len(joint) * (len(joint) / len(shorter) if t < rounds else 1) > limit or t > LONGEST:
             raise TooLarge(
                 f"The optimal distribution over {rounds:,} rounds is too long to list: the limit "
-                f"is {MOST_SEQUENCES:,} sequences. next_moves(history) gives it a round at a time."
+                f"is {limit:,} sequences of {LONGEST} moves. "
+                "next_moves(history) gives it a round at a time."
             )
     return joint
 

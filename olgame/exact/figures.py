@@ -1,5 +1,6 @@
 """Numbers that say how well they are known."""
 
+import decimal
 from fractions import Fraction
 from typing import Any, Literal, Self
 
@@ -59,12 +60,14 @@ class Figure:
         if self.kind == "estimate":
             return f"≈ {(self.lower + self.upper) / 2:.5g} ± {(self.upper - self.lower) / 2:.2g}"
         if self.kind == "bracket":
-            return f"[{self.lower:.6g}, {self.upper:.6g}]"
+            lower = decimal.Context(6, decimal.ROUND_FLOOR).create_decimal(repr(self.lower))
+            upper = decimal.Context(6, decimal.ROUND_CEILING).create_decimal(repr(self.upper))
+            return f"[{float(lower):.12g}, {float(upper):.12g}]"
         if self.fraction is not None and 1 < self.fraction.denominator <= 2**14:
-            return f"{float(self):.7g} = {self.fraction}"
+            return f"{float(self):.7g} ({self.fraction})"
         return f"{float(self):.10g}"
 
-    def to_json(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, Any]:
         fraction = None if self.fraction is None else str(self.fraction)
         return {**attrs.asdict(self), "fraction": fraction}
 
@@ -73,7 +76,7 @@ class Figure:
 class Limit:
     """One side of a bracket."""
 
-    value: float
+    value: float = attrs.field(converter=float)
     method: str
     confidence: float = 1.0
 
@@ -93,8 +96,8 @@ class Horizon:
         fields = attrs.asdict(self, recurse=False)
         return {name: figure for name, figure in fields.items() if name != "rounds"}
 
-    def to_json(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, Any]:
         """Exact figures as numbers and the others as null, with all that is known in `details`."""
         numbers = {name: float(f) if f.exact else None for name, f in self.figures.items()}
-        details = {name: figure.to_json() for name, figure in self.figures.items()}
+        details = {name: figure.as_dict() for name, figure in self.figures.items()}
         return {"rounds": self.rounds, **numbers, "details": details}

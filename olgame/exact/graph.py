@@ -64,9 +64,14 @@ class Layer:
 
 
 class StateGraph:
-    """`steps[move, i]` is comparator i's loss. State 0 of every layer is a fresh start."""
+    """`steps[move, i]` is comparator i's loss. State 0 of every layer is a fresh start.
 
-    def __init__(self, steps: Integers, symmetry: Symmetry, rounds: int, budget: int) -> None:
+    `effort` is how many times as long as stepping it a state takes in all.
+    """
+
+    def __init__(
+        self, steps: Integers, symmetry: Symmetry, rounds: int, budget: int, effort: float = 1.0
+    ) -> None:
         if rounds > LONGEST_HORIZON:
             raise TooLarge(f"The exact solver stops at {LONGEST_HORIZON:,} rounds.")
         self.rounds, self._symmetry = rounds, symmetry
@@ -78,8 +83,9 @@ class StateGraph:
         self._words = -(-self._size // (63 // self._bits))
         self._shift_type = np.min_scalar_type(-spread - 1)
         state_bytes = 8 * self._words + 24 + moves * (4 + self._shift_type.itemsize)
-        self._weight = max(STATE_BYTES, state_bytes, steps.size) / STATE_BYTES
+        self._weight = max(STATE_BYTES, state_bytes, effort * steps.size) / STATE_BYTES
         self._budget, self.states = budget, 0
+        self.cache_size = min(4096, 1 + 2_000_000 // steps.size)  # for the results of `follow`
         self._catch_up = np.empty((0, 0), np.int64)
         if symmetry.kind != CHAIN:
             self._spend(self._size)  # this table costs as much as so many states

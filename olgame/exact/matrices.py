@@ -1,20 +1,31 @@
 """The exact minimax regret of a repeated matrix game, with both sides' optimal strategies."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
 from .graph import STATE_BUDGET, Position, StateGraph
 from .lattice import to_lattice
+from .shared import Shared
 from .simplex import solve_stages
 from .symmetry import find_symmetry
 
 
-class MatrixSolution:
+class Stage(NamedTuple):
+    """One round's game: the regret to come, in the lattice's units, and the optimal mixtures."""
+
+    value: float
+    rows: Floats
+    columns: Floats
+
+
+class MatrixSolution(Shared):
     """Solves `losses[action, move]` for every horizon up to `rounds`."""
 
-    def __init__(self, losses: Floats, rounds: int, *, budget: int = STATE_BUDGET) -> None:
+    def __init__(self, losses: Floats, rounds: int, budget: int = STATE_BUDGET) -> None:
+        self.arguments = losses, rounds, budget
         self.rounds = rounds
         lattice = to_lattice(losses)
         self._unit = float(lattice.unit)
@@ -22,7 +33,8 @@ class MatrixSolution:
             lattice.levels.T, axis=0, return_index=True, return_inverse=True
         )
         self._moves, self._losses = moves.ravel(), steps.T.astype(np.float64)
-        self.graph = StateGraph(steps, find_symmetry(steps, may_be_chain=False), rounds, budget)
+        symmetry, pivoting = find_symmetry(steps, may_be_chain=False), min(steps.shape) / 16
+        self.graph = StateGraph(steps, symmetry, rounds, budget, 1 + pivoting)
         self._to_go = [np.zeros(self.graph.size(0))]
         self._to_go_pure = [np.zeros(self.graph.size(0))]
         worst_gap = 0.0
@@ -38,8 +50,8 @@ class MatrixSolution:
             self._to_go.append(np.concatenate(mixed))
             self._to_go_pure.append(np.concatenate(pure))
         self.rounding = lattice.rounding + worst_gap * self._unit
-        self._follow = functools.lru_cache(4096)(self.graph.follow)
-        self.mixtures = functools.lru_cache(4096)(self._mixtures)
+        self._follow = functools.lru_cache(self.graph.cache_size)(self.graph.follow)
+        self.stage = functools.lru_cache(self.graph.cache_size)(self._stage)
 
     def value(self, rounds: int, *, randomise: bool = True) -> float:
         return float((self._to_go if randomise else self._to_go_pure)[rounds][0]) * self._unit
@@ -54,12 +66,11 @@ class MatrixSolution:
         outlook: Floats = to_go[position.remaining - 1][children[0]] - shifts[0]
         return outlook
 
-    def _mixtures(self, position: Position) -> tuple[Floats, Floats]:
-        """The optimal distributions over rows and over columns."""
-        _, rows, moves, _ = solve_stages(self._losses, self._outlook(position, True)[None])
+    def _stage(self, position: Position) -> Stage:
+        values, rows, moves, _ = solve_stages(self._losses, self._outlook(position, True)[None])
         columns = np.zeros(len(self._moves))
         columns[self._columns] = moves[0]
-        return rows[0], columns
+        return Stage(float(values[0]), rows[0], columns)
 
     def best_row(self, position: Position) -> int:
         """The optimal choice of a player that may not randomise."""

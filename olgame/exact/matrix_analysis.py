@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import Any
 
 import attrs
@@ -11,7 +10,13 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from .analysis import Analysis, Move, Request, checked_index
-from .brackets import finite_class_limits, hedge_limits, littlestone_limits, restarting_limits
+from .brackets import (
+    finite_class_limits,
+    hedge_limits,
+    littlestone_limits,
+    restarting_limits,
+    shorter_game_limits,
+)
 from .cache import furthest, solved_matrix
 from .class_analysis import SOLVED, ClassAnalysis
 from .families import MOST_LISTED_EXPERTS, expert_losses
@@ -62,10 +67,13 @@ class MatrixAnalysis(Analysis):
         steady = Limit(rounds * one_round, "always the same row")
         uppers = [steady, Limit(2 * average.upper, "2·Rad_n")]
         uppers += hedge_limits(len(self.losses), self._rows.spread, rounds)
-        lowers = [lower, Limit(0.0, "repeating one column")]
+        lowers = [lower, Limit(0.0, "repeating one column"), *shorter_game_limits(self._values)]
         return (
             Figure.between(lowers, uppers + restarting_limits(self._values, rounds)),
-            Figure.between(lowers, [steady, *restarting_limits(self._pure_values, rounds)]),
+            Figure.between(
+                lowers + shorter_game_limits(self._pure_values),
+                [steady, *restarting_limits(self._pure_values, rounds)],
+            ),
         )
 
     def tree(self, signs: Sequence[int], rounds: int) -> int:
@@ -77,7 +85,7 @@ class MatrixAnalysis(Analysis):
         position = self._solved.graph.start(rounds)
         for column in history:
             position = self._solved.after(position, column)
-        chances = self._solved.mixtures(position)[1].tolist()
+        chances = self._solved.stage(position).columns.tolist()
         return {column: chance for column, chance in enumerate(chances) if chance > 1e-13}
 
     def checked(self, move: Move) -> int:
@@ -91,28 +99,32 @@ class MatrixAnalysis(Analysis):
 
 
 class ExpertsAnalysis(Analysis):
-    """A move is a vector of losses in [0, 1].
+    """A move is a vector of losses from `low` to `high`.
 
-    V_n and Rad_n are convex in each round's losses, so 0/1 vectors attain them.
+    V_n and Rad_n are convex in each round's losses, so vectors of those two attain them.
     """
 
-    def __init__(self, experts: int, request: Request) -> None:
+    def __init__(self, experts: int, low: float, high: float, request: Request) -> None:
         super().__init__(request)
-        self.experts = experts
+        self.experts, self.ends, self.span = experts, (float(low), float(high)), high - low
         if tree := request.tree:
             self.own_tree = own_tree_limit(
-                lambda signs: np.array(self.checked(tree(signs))), 1, request.rounds, request.rng(0)
+                lambda signs: np.array(self.checked(tree(signs))),
+                self.span,
+                request.rounds,
+                request.rng(0),
             )
         self._matrix = None
         if experts <= MOST_LISTED_EXPERTS:
-            self._matrix = MatrixAnalysis(expert_losses(experts), attrs.evolve(request, tree=None))
+            losses = np.where(expert_losses(experts), high, low).astype(np.float64)
+            self._matrix = MatrixAnalysis(losses, attrs.evolve(request, tree=None))
             self.reach, self.states = self._matrix.reach, self._matrix.states
         else:
             self.notes.append(f"The exact solver takes {MOST_LISTED_EXPERTS} experts at most.")
 
     def horizon(self, rounds: int) -> Horizon:
         # Charging the chosen expert forces this much, and taking experts in turn concedes no more.
-        pure = Figure.exactly(Fraction(rounds - rounds // self.experts), "closed form")
+        pure = Figure.exactly(self.span * (rounds - rounds // self.experts), "closed form")
         listed = self._matrix.horizon(rounds).figures if self._matrix else {}
 
         def best(name: str, lowers: list[Limit], uppers: list[Limit]) -> Figure:
@@ -124,44 +136,51 @@ class ExpertsAnalysis(Analysis):
             return Figure.between(lowers, uppers)
 
         coins = [] if rounds <= self.reach else [self._fair_coins(rounds)]
-        trees = [littlestone_limits(self.experts.bit_length() - 1, rounds)[0]]
+        shattered = littlestone_limits(self.experts.bit_length() - 1, rounds)[0]
+        trees = [attrs.evolve(shattered, value=self.span * shattered.value)]
         if self.own_tree and rounds == self.request.rounds:
             trees.append(self.own_tree)
-        finite = finite_class_limits(self.experts, 1, rounds)
+        finite = finite_class_limits(self.experts, self.span, rounds)
         return Horizon(
             rounds,
-            best("value", coins, hedge_limits(self.experts, 1, rounds)),
+            best("value", coins, hedge_limits(self.experts, self.span, rounds)),
             pure,
             best("sequential_rademacher", coins + trees, finite),
             best("classical_rademacher", coins, finite),
         )
 
     def _fair_coins(self, rounds: int) -> Limit:
-        return Limit(mean_best_of(self.experts, rounds), "a fair coin for every loss")
+        return Limit(self.span * mean_best_of(self.experts, rounds), "a fair coin for every loss")
 
     def _listed(self, rounds: int) -> MatrixAnalysis:
         if not self._matrix:
             raise self.unsolved(rounds)
         return self._matrix
 
-    def _vector(self, column: int) -> tuple[int, ...]:
-        return tuple(column >> expert & 1 for expert in range(self.experts))
+    def _vector(self, column: int) -> tuple[float, ...]:
+        return tuple(self.ends[column >> expert & 1] for expert in range(self.experts))
 
-    def tree(self, signs: Sequence[int], rounds: int) -> tuple[int, ...]:
+    def tree(self, signs: Sequence[int], rounds: int) -> tuple[float, ...]:
         return self._vector(self._listed(rounds).tree(signs, rounds))
 
+    def check_history(self, moves: Sequence[Move], rounds: int) -> None:
+        if any(loss not in self.ends for move in moves for loss in move):
+            raise InputError("The optimal adversary plays only the least and the greatest loss.")
+
     def next_moves(self, history: Sequence[Move], rounds: int) -> dict[Move, float]:
-        if any(loss not in (0, 1) for move in history for loss in move):
-            raise InputError("The optimal adversary plays only losses of 0 and 1.")
-        columns = [sum(int(loss) << i for i, loss in enumerate(move)) for move in history]
+        columns = [
+            sum(self.ends.index(loss) << i for i, loss in enumerate(move)) for move in history
+        ]
         chances = self._listed(rounds).next_moves(columns, rounds)
         return {self._vector(column): chance for column, chance in chances.items()}
 
     def checked(self, move: Any) -> tuple[float, ...]:
-        losses = np.asarray(move)
+        losses, (low, high) = np.asarray(move), self.ends
         fits = losses.shape == (self.experts,) and losses.dtype.kind in "biuf"
-        if not (fits and ((losses >= 0) & (losses <= 1)).all()):
-            raise InputError(f"A move is {self.experts} losses from 0 to 1, not {move!r}.")
+        if not (fits and ((losses >= low) & (losses <= high)).all()):
+            raise InputError(
+                f"A move is {self.experts} losses from {low:g} to {high:g}, not {move!r}."
+            )
         return tuple(losses.astype(np.float64).tolist())
 
     def least_expected_loss(self, weights: Mapping[Move, float]) -> float:

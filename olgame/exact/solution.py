@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from .analysis import Analysis, Move
-from .dual import Joint, dual_objective, optimal_joint
+from .dual import MOST_SEQUENCES, Joint, dual_objective, optimal_joint
 from .figures import Figure, Horizon
 from .graph import TooLarge
 
@@ -64,16 +64,22 @@ class Solution:
         return self._horizons[rounds]
 
     @property
-    def horizons(self) -> list[Horizon]:
+    def listed_rounds(self) -> list[int]:
         """Every solved horizon, and then a few on the way to the last."""
         first = min(self.solved_rounds + 1, self.rounds)
         later = np.geomspace(first, self.rounds, BRACKETED_HORIZONS + 1)[1:-1].round()
-        listed = {*range(1, self.solved_rounds + 1), *map(int, later), self.rounds}
-        return [self.at(rounds) for rounds in sorted(listed)]
+        return sorted({*range(1, self.solved_rounds + 1), *map(int, later), self.rounds})
+
+    @property
+    def horizons(self) -> list[Horizon]:
+        return [self.at(rounds) for rounds in self.listed_rounds]
 
     @property
     def chain(self) -> list[Link]:
         """The inequalities that theory promises, checked at each of `horizons`."""
+        return self.chain_at(self.horizons)
+
+    def chain_at(self, horizons: list[Horizon]) -> list[Link]:
         links = [
             ("classical ≤ Rad_n", "classical_rademacher", 1, "sequential_rademacher"),
             ("V_n ≤ 2·Rad_n", "value", 2, "sequential_rademacher"),
@@ -81,7 +87,7 @@ class Solution:
         ]
         if self._analysis.absolute_loss:
             links.insert(1, ("Rad_n ≤ V_n", "sequential_rademacher", 1, "value"))
-        rows = [horizon.figures for horizon in self.horizons]
+        rows = [horizon.figures for horizon in horizons]
         return [
             Link(statement, _status([(row[left], row[right]) for row in rows], factor))
             for statement, left, factor, right in links
@@ -97,33 +103,35 @@ class Solution:
         """The optimal distribution of the adversary's next move, after moves that it could make."""
         if len(history) >= self.rounds:
             raise InputError(f"The game is over after {self.rounds:,} moves.")
-        return self._analysis.next_moves([self._analysis.checked(m) for m in history], self.rounds)
+        moves = [self._analysis.checked(move) for move in history]
+        self._analysis.check_history(moves, self.rounds)
+        return self._analysis.next_moves(moves, self.rounds)
 
-    def optimal_distribution(self) -> dict[tuple[Move, ...], float]:
+    def optimal_distribution(self, limit: int = MOST_SEQUENCES) -> dict[tuple[Move, ...], float]:
         """The adversary's optimal joint distribution: each sequence of moves, with its chance."""
-        return optimal_joint(self._analysis, self.rounds)
+        return optimal_joint(self._analysis, self.rounds, limit)
 
     def dual_objective(self, distribution: Joint) -> float:
         """What a joint distribution forces on every player. It is at most V_n."""
         return dual_objective(self._analysis, distribution)
 
-    def to_json(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, Any]:
         infinite = self.littlestone == math.inf
         return {
-            **self.at(self.rounds).to_json(),
+            **self.at(self.rounds).as_dict(),
             "littlestone": None if infinite else self.littlestone,
             "littlestone_is_infinite": infinite,
             "vc": self.vc,
             "solved_rounds": self.solved_rounds,
             "states": self.states,
             "chain": [link._asdict() for link in self.chain],
-            "own_tree": self.own_tree.to_json() if self.own_tree else None,
+            "own_tree": self.own_tree.as_dict() if self.own_tree else None,
             "notes": self.notes,
             "tree": [
-                {"signs": signs, "input": float(x) if isinstance(x, Fraction) else x}
+                {"signs": signs, "input": plain(x)}
                 for signs, x in self.tree_top(STORED_TREE_DEPTH).items()
             ],
-            "horizons": [horizon.to_json() for horizon in self.horizons],
+            "horizons": [horizon.as_dict() for horizon in self.horizons],
         }
 
     def tree_top(self, depth: int) -> dict[str, Any]:
@@ -137,6 +145,13 @@ class Solution:
             return {"".join("-+"[sign > 0] for sign in path): self.tree(path) for path in paths}
         except TooLarge:
             return {}
+
+
+def plain(move: Any) -> Any:
+    """An input or a move as JSON can hold it."""
+    if isinstance(move, tuple):
+        return list(map(plain, move))
+    return float(move) if isinstance(move, Fraction) else move
 
 
 def _status(pairs: list[tuple[Figure, Figure]], factor: int) -> str:

@@ -8,7 +8,8 @@ from .stepping import CHAIN, LISTED, SORTED
 
 # Every state is compared with each of its images, so a larger group costs more than it saves.
 LARGEST_GROUP = 128
-SEARCH_STEPS = 3_000
+SEARCH_STEPS = 20_000
+MOST_SEARCHED_COMPARATORS = 200
 
 
 @attrs.frozen(eq=False)
@@ -34,6 +35,8 @@ def find_symmetry(steps: Integers, *, may_be_chain: bool) -> Symmetry:
     swap, cycle = np.r_[plain.order[:2][::-1], 2:size], np.roll(plain.order, 1)
     if _rows(steps) == _rows(steps[:, swap]) == _rows(steps[:, cycle]):
         return attrs.evolve(plain, kind=SORTED)
+    if size > MOST_SEARCHED_COMPARATORS:
+        return plain
     return attrs.evolve(plain, group=_small_group(steps))
 
 
@@ -61,25 +64,24 @@ def _small_group(steps: Integers) -> Integers:
     profiles = [sorted(column) for column in columns]
     budget = SEARCH_STEPS
 
+    def extensions(images: list[int], candidates: range) -> list[list[int]]:
+        """Every symmetry that starts with these images, and then one of the candidates."""
+        alike = (i for i in candidates if i not in images and profiles[i] == profiles[len(images)])
+        return [found for i in alike for found in completions([*images, i])]
+
     def completions(images: list[int]) -> list[list[int]]:
         nonlocal budget
         budget -= 1 + len(steps) * len(images) // 200
-        placed = len(images)
-        if budget < 0 or profiles[images[-1]] != profiles[placed - 1]:
+        if budget < 0:
             return []
         seen = sorted(zip(*(columns[i] for i in images), strict=True))
-        if seen != sorted(zip(*columns[:placed], strict=True)):
+        if seen != sorted(zip(*columns[: len(images)], strict=True)):
             return []
-        if placed == size:
-            return [images]
-        unused = (i for i in range(size) if i not in images and profiles[i] == profiles[placed])
-        return [found for i in unused for found in completions([*images, i])]
+        return [images] if len(images) == size else extensions(images, range(size))
 
     group = [list(range(size))]
     for fixed in reversed(range(size - 1)):
-        larger = group + [
-            found for i in range(fixed + 1, size) for found in completions([*range(fixed), i])
-        ]
+        larger = group + extensions(list(range(fixed)), range(fixed + 1, size))
         if budget < 0 or len(larger) > LARGEST_GROUP:
             break
         group = larger

@@ -1,20 +1,21 @@
-"""Averages over sums of fair signs that have a closed form."""
+"""Averages over sums of fair signs that have a closed form, as fractions while those are short."""
 
 import math
 from fractions import Fraction
 
 import numpy as np
 
+from .. import walks
+
 LONGEST_FRACTION = 1_001
 
 
 def mean_distance(steps: int) -> Fraction | float:
     """E|S_n| for a sum of n fair signs."""
+    if steps > LONGEST_FRACTION:
+        return walks.mean_distance(steps)
     half = (steps + 1) // 2
-    if steps <= LONGEST_FRACTION:
-        return Fraction(2 * half * math.comb(2 * half, half), 4**half)
-    # Stirling's series for the central binomial; the next term is below float64's precision.
-    return 2 * math.sqrt(half / math.pi) * math.exp(-1 / (8 * half) + 1 / (192 * half**3))
+    return Fraction(2 * half * math.comb(2 * half, half), 4**half)
 
 
 def mean_peak(steps: int) -> Fraction | float:
@@ -22,7 +23,7 @@ def mean_peak(steps: int) -> Fraction | float:
     return (mean_distance(steps) + mean_distance(steps + 1) - 1) / 2
 
 
-def mean_best_of(walks: int, steps: int) -> float:
+def mean_best_of(count: int, steps: int) -> float:
     """E max of independent sums of fair ±1/2, never overstated but for rounding."""
     from scipy.special import betainc
 
@@ -32,5 +33,5 @@ def mean_best_of(walks: int, steps: int) -> float:
     # E max = sum over k of P(max >= k), and each stretch of k is counted at its smallest term.
     at_least = betainc(heads[1:], steps - heads[1:] + 1, 0.5)
     with np.errstate(divide="ignore"):
-        chances = -np.expm1(walks * np.log1p(-at_least))
+        chances = -np.expm1(count * np.log1p(-at_least))
     return float(first - steps / 2 + np.diff(heads) @ chances)

@@ -1,0 +1,80 @@
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+from olgame import exact
+
+from ._solvable import OnFiniteGames
+
+
+@attrs.define
+class Minimax(OnFiniteGames):
+    """Plays the optimal strategy of the solved game, and so forces regret V_n on every player.
+
+    If `oblivious`, it ignores the player and draws from the dual game's optimal distribution,
+    which forces V_n in expectation. Without `randomise` it solves the game of a player that must
+    name one label or action, and forces that larger value on any such player.
+    """
+
+    randomise: bool = True
+    oblivious: bool = False
+    max_states: int = attrs.field(default=exact.STATE_BUDGET, validator=attrs.validators.ge(1))
+
+    def __attrs_post_init__(self) -> None:
+        if self.oblivious and not self.randomise:
+            raise olgame.InputError("randomise = false needs to see the player, so not oblivious")
+
+    @property
+    def needs_prediction(self) -> bool:  # type: ignore[override]
+        return not self.oblivious
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.optimal = exact.optimal_play(game, self.randomise, self.max_states)
+        self.rng, self.game = rng, game
+
+    def meet(self, plays: str, clone: Callable[[], olgame.Player]) -> None:
+        self.only_signs_count = plays == "score" and getattr(self.game, "binary", False)
+
+    def show(self, t: int) -> Any:
+        self.x = self.optimal.show()
+        return self.x
+
+    def answer(self, t: int, prediction: Any) -> Any:
+        if self.oblivious:
+            outcome = self.optimal.draw(self.rng)
+        else:
+            told = np.sign(prediction) if self.only_signs_count else prediction
+            outcome = self.optimal.answer(self.x, told)
+        self.optimal.record(self.x, outcome)
+        return outcome
+
+    def bounds(self, game: Any, plays: str) -> list[olgame.Bound]:
+        def unless_it_mixes(prefix: olgame.Prefix) -> str | None:
+            if self.randomise or self.only_signs_count:
+                return None
+            if game.kind == "finite-class" and not game.binary:
+                return None
+            if plays != "draw":
+                certainty = np.abs(prefix.transcript.predictions).reshape(prefix.rounds, -1)
+                if (certainty.max(axis=1) == 1).all():
+                    return None
+            return "the player randomises"
+
+        by_chance, (low, high) = self.oblivious or plays == "draw", game.loss_range
+        return [
+            olgame.Bound(
+                "minimax-forces",
+                lambda prefix: self.optimal.value,
+                kind="lower",
+                statement=f"{'expected ' * by_chance}regret ≥ Vₙ, the game's value"
+                + " without randomising" * (not self.randomise),
+                hypotheses="none" if self.randomise else "the player does not randomise",
+                unless=unless_it_mixes,
+                every_prefix=False,
+                in_expectation=by_chance,
+                span=lambda prefix: (prefix.rounds * (low - high), prefix.rounds * (high - low)),
+            )
+        ]

@@ -1,0 +1,7 @@
+from .dimensions import VersionSpace as VersionSpace
+from .figures import Figure as Figure
+from .graph import STATE_BUDGET as STATE_BUDGET
+from .optimal import optimal_play as optimal_play
+from .search import SEARCH_STEPS as SEARCH_STEPS
+from .search import worst_case as worst_case
+from .solution import Solution as Solution

@@ -1,0 +1,191 @@
+"""Optimal play of a solved game, for either side, in the terms in which the game is played."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from .cache import solved_class, solved_matrix
+from .families import MOST_LISTED_EXPERTS, expert_losses
+from .graph import STATE_BUDGET, Position, TooLarge
+
+
+class OptimalPlay:
+    """Follows one match. Call `record` after every round, whichever side you are on."""
+
+    value: float
+    """The regret at the horizon when both sides play their best."""
+
+    def show(self) -> Any:
+        """The adversary's best input."""
+        return None
+
+    def predict(self, x: Any) -> Any:
+        """The player's best prediction: a mean label, a number or a distribution."""
+        raise NotImplementedError
+
+    def answer(self, x: Any, prediction: Any) -> Any:
+        """The adversary's best answer to such a prediction."""
+        raise NotImplementedError
+
+    def draw(self, rng: np.random.Generator) -> Any:
+        """An answer from the dual game's optimal distribution, which ignores the player."""
+        raise NotImplementedError
+
+    def record(self, x: Any, outcome: Any) -> None:
+        raise NotImplementedError
+
+
+def optimal_play(game: Any, randomise: bool = True, max_states: int = STATE_BUDGET) -> OptimalPlay:
+    """For the finite-class, matrix or experts game that a strategy gets in `start`."""
+    try:
+        if game.kind == "finite-class":
+            return ClassPlay(game, randomise, max_states)
+        if game.kind == "matrix":
+            return MatrixPlay(game.values, game.rounds, randomise, max_states)
+        if game.kind == "experts":
+            return ExpertsPlay(game, max_states) if randomise else ExpertsInTurn(game)
+    except TooLarge as refusal:
+        advice = "Play fewer rounds, or see `olgame value` for a bracket."
+        raise TooLarge(f"No optimal strategy is within reach. {refusal} {advice}") from None
+    raise InputError(f"The {game.kind} game has no table of optimal moves.")
+
+
+class ClassPlay(OptimalPlay):
+    def __init__(self, game: Any, randomise: bool, budget: int) -> None:
+        self._solved = solved_class(game.values, game.rounds, game.binary, budget)
+        self._position = self._solved.graph.start(game.rounds)
+        self._randomise, self._label = randomise, game.label_range
+        self.value = self._solved.value(game.rounds, randomise=randomise)
+
+    def show(self) -> int:
+        return self._solved.best_input(self._position, randomise=self._randomise)
+
+    def predict(self, x: int) -> float:
+        best = self._solved.best_prediction(self._position, x, randomise=self._randomise)
+        return 2 * best - 1 if self._solved.binary else best
+
+    def answer(self, x: int, prediction: float) -> float:
+        if self._solved.binary:
+            prediction = (prediction + 1) / 2
+        high = self._solved.best_label_is_high(
+            self._position, x, prediction, randomise=self._randomise
+        )
+        return float(self._label if high else -self._label)
+
+    def draw(self, rng: np.random.Generator) -> float:
+        return float(self._label * rng.choice((-1, 1)))
+
+    def record(self, x: int, outcome: float) -> None:
+        # A label inside the range counts as the end that lies on its side of the best prediction.
+        high = outcome > 0 if abs(outcome) >= self._label else outcome > self.predict(x)
+        self._position = self._solved.after(self._position, x, bool(high))
+
+
+class MatrixPlay(OptimalPlay):
+    def __init__(self, losses: Floats, rounds: int, randomise: bool, budget: int) -> None:
+        self._solved = solved_matrix(losses, rounds, budget)
+        self._position = self._solved.graph.start(rounds)
+        self._randomise, self._rows = randomise, len(losses)
+        self.value = self._solved.value(rounds, randomise=randomise)
+
+    def predict(self, x: None) -> Floats:
+        if self._randomise:
+            return self._solved.stage(self._position).rows.copy()
+        return np.eye(1, self._rows, self._solved.best_row(self._position)).ravel()
+
+    def answer(self, x: None, prediction: Floats) -> Any:
+        return self._solved.best_column(self._position, prediction, randomise=self._randomise)
+
+    def draw(self, rng: np.random.Generator) -> Any:
+        chances = self._solved.stage(self._position).columns
+        return int(rng.choice(len(chances), p=chances))
+
+    def record(self, x: None, outcome: Any) -> None:
+        self._position = self._solved.after(self._position, outcome)
+
+
+class _Rounding(NamedTuple):
+    """One way in which the losses so far could have been rounded to 0 and 1."""
+
+    totals: tuple[int, ...]
+    position: Position
+
+
+class ExpertsPlay(MatrixPlay):
+    """The solver knows 0/1 losses only, so others are split into 0/1 vectors with the same mean.
+
+    The player averages its best moves over those roundings. As the best expert's loss is concave
+    in the totals, its regret is at most the average of theirs, and so at most V_n.
+    """
+
+    def __init__(self, game: Any, budget: int) -> None:
+        if game.experts > MOST_LISTED_EXPERTS:
+            raise TooLarge(f"The exact solver takes {MOST_LISTED_EXPERTS} experts at most.")
+        super().__init__(expert_losses(game.experts), game.rounds, True, budget)
+        self._low, high = game.loss_range
+        self._span = high - self._low
+        self.value *= self._span
+        self._roundings = {_Rounding((0,) * game.experts, self._position): 1.0}
+
+    def predict(self, x: None) -> Floats:
+        rows = [self._solved.stage(rounding.position).rows for rounding in self._roundings]
+        return np.asarray(np.average(rows, axis=0, weights=list(self._roundings.values())))
+
+    def answer(self, x: None, prediction: Floats) -> Floats:
+        return self._vector(super().answer(x, prediction))
+
+    def draw(self, rng: np.random.Generator) -> Floats:
+        return self._vector(super().draw(rng))
+
+    def _vector(self, column: int) -> Floats:
+        return np.asarray(self._low + self._span * (column >> np.arange(self._rows) & 1), float)
+
+    def record(self, x: None, outcome: Floats) -> None:
+        shares = np.minimum((outcome - outcome.min()) / self._span, 1.0)
+        cuts = np.unique(np.r_[0.0, shares, 1.0])
+        roundings: dict[_Rounding, float] = {}
+        for cut, chance in zip(cuts[1:], np.diff(cuts).tolist(), strict=True):
+            ones = shares >= cut
+            column = int(ones @ 2 ** np.arange(self._rows))
+            for (totals, position), weight in self._roundings.items():
+                following = self._solved.after(position, column)
+                rounding = _Rounding(tuple((ones + totals).tolist()), following)
+                roundings[rounding] = roundings.get(rounding, 0.0) + weight * chance
+        self._position = max(roundings, key=roundings.__getitem__).position
+        self._roundings = self._thinned(roundings) if self._position.remaining else roundings
+
+    def _thinned(self, roundings: dict[_Rounding, float]) -> dict[_Rounding, float]:
+        """Carathéodory: K + 1 of them can keep the mean totals, with no more regret to come."""
+        kept, weights = list(roundings), np.array(list(roundings.values()))
+        while len(kept) > (most := self._rows + 1):
+            some = kept[: most + 1]
+            totals = np.array([rounding.totals for rounding in some], float)
+            change = np.linalg.svd(np.c_[totals - totals[0], np.ones(most + 1)].T)[2][-1]
+            to_come = [self._solved.stage(r.position).value - min(r.totals) for r in some]
+            change *= 1 if change @ to_come <= 0 else -1
+            falling = np.flatnonzero(change < -1e-12)
+            gone = falling[np.argmin(weights[falling] / -change[falling])]
+            weights[: most + 1] -= change * weights[gone] / change[gone]
+            weights = np.delete(weights, gone).clip(0)
+            del kept[gone]
+        return {r: weight for r, weight in zip(kept, weights.tolist(), strict=True) if weight}
+
+
+class ExpertsInTurn(OptimalPlay):
+    """Without randomising, nothing beats taking the experts in turn, or charging the chosen one."""
+
+    def __init__(self, game: Any) -> None:
+        self._experts, self._t = game.experts, 0
+        self._low, self._high = map(float, game.loss_range)
+        self.value = (self._high - self._low) * (game.rounds - game.rounds // game.experts)
+
+    def predict(self, x: None) -> Floats:
+        return np.eye(1, self._experts, self._t % self._experts).ravel()
+
+    def answer(self, x: None, prediction: Floats) -> Floats:
+        return np.where(np.arange(self._experts) == prediction.argmax(), self._high, self._low)
+
+    def record(self, x: None, outcome: Floats) -> None:
+        self._t += 1

@@ -1,0 +1,113 @@
+"""Solving the game of a scenario file."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from .. import catalogue
+from ..blame import blame
+from ..errors import InputError
+from ..scenario import Scenario
+from ..scenario.parameters import at
+from .analysis import Tree
+from .graph import STATE_BUDGET, TooLarge
+from .solution import Solution, plain
+from .solving import solve
+
+FORMAT = 1
+LISTED_SEQUENCES = 256
+
+
+@attrs.frozen(kw_only=True)
+class ValueSettings:
+    """The keys under [value]."""
+
+    max_states: int = STATE_BUDGET
+    tree: str | None = None
+    distribution: list[dict[str, Any]] | None = None
+
+
+@attrs.frozen
+class SolvedScenario:
+    name: str
+    game: str
+    solution: Solution
+    own_dual_objective: float | None
+
+    def dual(self) -> dict[str, Any] | None:
+        """The adversary's optimal distribution and its objective, where the list is short."""
+        with contextlib.suppress(TooLarge):
+            joint = self.solution.optimal_distribution(LISTED_SEQUENCES)
+            return {
+                "objective": self.solution.dual_objective(joint),
+                "distribution": [
+                    {"moves": plain(moves), "probability": chance}
+                    for moves, chance in joint.items()
+                ],
+            }
+        return None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "game": self.game,
+            "own_dual_objective": self.own_dual_objective,
+            **self.solution.as_dict(),
+            "dual": self.dual(),
+        }
+
+
+def solve_scenario(scenario: Scenario) -> SolvedScenario:
+    without_strategies = {
+        key: value for key, value in scenario.table.items() if key not in ("players", "adversaries")
+    }
+    case = attrs.evolve(scenario, table=without_strategies).case()
+    settings = scenario.section("value", ValueSettings)
+    with at(scenario.origin):
+        if case.settings.rounds is None:
+            raise InputError("`rounds` is missing: give the longest horizon to solve")
+        with at("value"):
+            tree = None if settings.tree is None else _own_tree(settings.tree, scenario.folder)
+            joint = None if settings.distribution is None else _joint(settings.distribution)
+        seed, rounds = case.settings.seed, case.settings.rounds
+        solution = solve(case.game, rounds, max_states=settings.max_states, tree=tree, seed=seed)
+        with at("value.distribution"):
+            own = None if joint is None else solution.dual_objective(joint)
+    if "sweep" in scenario.table:
+        solution.notes.append("[sweep] is left out here. To solve another setting, use --set.")
+    return SolvedScenario(Path(scenario.origin).stem, case.game.kind, solution, own)
+
+
+def _own_tree(reference: str, folder: Path) -> Tree:
+    file, _, name = reference.rpartition(":")
+    if not file.endswith(".py"):
+        raise InputError(f'tree: expected "file.py:function", not {reference!r}')
+    function = getattr(catalogue.load_file(folder / file), name, None)
+    if not callable(function):
+        raise InputError(f"tree: {file} has no function {name!r}")
+
+    def tree(signs: tuple[int, ...]) -> Any:
+        with blame(f"The tree {reference}"):
+            return function(signs)
+
+    return tree
+
+
+def _joint(entries: list[dict[str, Any]]) -> dict[tuple[Any, ...], float]:
+    def frozen(value: Any) -> Any:
+        if not isinstance(value, list | int | float):
+            raise InputError(f"distribution: moves are made of numbers, not {value!r}")
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    joint = {}
+    for entry in entries:
+        if entry.keys() != {"moves", "probability"} or not isinstance(entry["moves"], list):
+            raise InputError(
+                f"distribution: expected {{ moves = [...], probability = ... }}, not {entry!r}"
+            )
+        if (moves := frozen(entry["moves"])) in joint:
+            raise InputError(f"distribution: the moves {entry['moves']} are listed twice")
+        joint[moves] = entry["probability"]
+    return joint

@@ -1,0 +1,66 @@
+"""The entry point for solving a game."""
+
+import numbers
+from typing import Any
+
+from ..errors import InputError
+from ..games.base import Game
+from ..limits import check_rounds
+from .analysis import Analysis, Request, Tree
+from .class_analysis import ClassAnalysis, LineAnalysis
+from .graph import LARGEST_BUDGET, STATE_BUDGET
+from .matrix_analysis import ExpertsAnalysis, MatrixAnalysis
+from .solution import Solution
+
+
+def solve(
+    game: Game,
+    rounds: int,
+    *,
+    max_states: int = STATE_BUDGET,
+    tree: Tree | None = None,
+    seed: int = 0,
+) -> Solution:
+    """The minimax regret and the Rademacher averages of a game, at each horizon up to `rounds`.
+
+    Args:
+        game: A finite-class, matrix, experts or thresholds game.
+        max_states: The solver's budget, at up to 128 bytes a state. Past it come brackets.
+        tree: Your own tree, a function from the tuple of signs so far to an input. Its average
+            is a lower limit on Rad_n, given as `own_tree` and used in the bracket.
+        seed: For the figures that come from Monte Carlo.
+    """
+    for name, value, least in (
+        ("rounds", rounds, 1),
+        ("max_states", max_states, 0),
+        ("seed", seed, 0),
+    ):
+        if not isinstance(value, numbers.Integral) or value < least:
+            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    check_rounds(rounds)
+    if max_states > LARGEST_BUDGET:
+        raise InputError(f"max_states is past the limit of {LARGEST_BUDGET:,}")
+    if not isinstance(game, Game):
+        raise InputError(f"expected an instance of olgame.Game, not {game!r}")
+    request = Request(int(rounds), int(max_states), int(seed), tree)
+    analysis = _analysis(game.completed(), request)
+    analysis.notes[:0] = getattr(game, "notes", ())
+    return Solution(analysis)
+
+
+def _analysis(game: Any, request: Request) -> Analysis:
+    if game.kind == "finite-class":
+        return ClassAnalysis(game.values, request, binary=game.binary)
+    if game.kind == "matrix":
+        return MatrixAnalysis(game.values, request)
+    if game.kind == "thresholds":
+        return LineAnalysis(request)
+    if game.kind != "experts":
+        raise InputError(
+            f"The {game.kind} game cannot be solved exactly. "
+            "These can: finite-class, matrix, experts and thresholds."
+        )
+    if game.feedback != "full":
+        raise InputError("The experts game can be solved with full feedback only.")
+    low, high = game.loss_range
+    return ExpertsAnalysis(game.experts, low, high, request)

@@ -1,0 +1,120 @@
+"""What the games that are given as a table share: reading it, and their exact references."""
+
+import math
+import numbers
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats, read_only
+from ..bounds import Bound
+from ..data import TableLayout, read_numbers
+from ..errors import InputError
+from .experts import PanelGame
+from .rademacher import sequential_rademacher
+
+MAX_CELLS = 2_000_000
+MAX_SIDE = 20_000
+MAX_ENTRY = 1e15
+
+
+@attrs.frozen(eq=False, repr=False)
+class TabulatedGame(PanelGame, TableLayout):
+    """Its comparators are the rows of `values`. The layout's keys say how to read a CSV file."""
+
+    # Equal layouts do not make equal games.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self.values)} by {self.values.shape[1]}>"
+
+    @property
+    def values(self) -> Floats:
+        """The table as a read-only array, however it was given."""
+        return read_only(self.__dict__["_values"])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out of the file."""
+        return tuple(self.__dict__.get("_notes", ()))
+
+    def _load(self, given: Any, key: str) -> None:
+        TableLayout.__attrs_post_init__(self)
+        if isinstance(given, str | PathLike):
+            read = read_numbers(given, self)
+            given, self.__dict__["_notes"] = read.values, read.notes
+        self.__dict__["_values"] = _checked(given, key)
+
+    def exact_figures(self) -> tuple[Sequence[float] | None, Sequence[float] | None]:
+        """Rad_t and V_t for t from 0 to the horizon, each None unless it is cheap."""
+        raise NotImplementedError
+
+    def bounds(self) -> Sequence[Bound]:
+        averages, values = self.exact_figures()
+        scale = self.spread * math.sqrt(math.log(len(self.values)) / 2)
+        fallback = "spread·√(n·ln(K)/2), the finite-class bound, as solving the game is not cheap"
+        solved = "what the exact solver found"
+
+        def figure(known: Sequence[float] | None, t: int) -> float:
+            return min(scale * math.sqrt(t), self.spread * t) if known is None else known[t]
+
+        return [
+            sequential_rademacher(
+                lambda prefix: figure(averages, prefix.rounds),
+                fallback if averages is None else solved,
+                exact=averages is not None,
+            ),
+            Bound(
+                "minimax-value",
+                lambda prefix: figure(values, prefix.rounds),
+                kind="reference",
+                statement="the best player's worst regret is Vₙ "
+                + (f"≤ {fallback}" if values is None else f"= {solved}"),
+                hypotheses="the player may randomise, and knows the horizon",
+                details=lambda prefix: {"exact": values is not None},
+            ),
+        ]
+
+    @property
+    def spread(self) -> float:
+        """The most by which two comparators' losses can differ in one round."""
+        return float(np.ptp(self.values, axis=0).max())
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS or max(rows, columns) > MAX_SIDE:
+        raise InputError(
+            f"a table of {rows:,} by {columns:,} is past the limit of {MAX_CELLS:,} entries,"
+            f" or of {MAX_SIDE:,} rows or columns"
+        )
+
+
+def _checked(given: Any, key: str) -> Floats:
+    rows = np.asarray(given) if hasattr(given, "__array__") else given
+    if not (_is_row(rows) and len(rows) and all(map(_is_row, rows)) and len(rows[0])):
+        raise InputError(
+            f"{key} must be rows of numbers, such as [[0, 1], [1, 0]], or the path of a CSV file"
+        )
+    check_size(len(rows), len(rows[0]))
+    numeric = isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype.kind in "biuf"
+    if not (numeric and (np.abs(rows.astype(np.float64)) <= MAX_ENTRY).all()):
+        for i, row in enumerate(rows):
+            if len(row) != len(rows[0]):
+                raise InputError(
+                    f"{key}[{i}] has {len(row)} entries, but {key}[0] has {len(rows[0])}"
+                )
+            for j, entry in enumerate(row):
+                if not (
+                    isinstance(entry, numbers.Real) and -MAX_ENTRY <= float(entry) <= MAX_ENTRY
+                ):
+                    raise InputError(
+                        f"{key}[{i}][{j}] must be a number within ±{MAX_ENTRY:g}, not {entry!r}"
+                    )
+    return np.array(rows, dtype=np.float64, order="C") + 0.0  # -0.0 would count as a new value
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)

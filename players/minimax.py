@@ -1,0 +1,49 @@
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olgame
+from olgame import exact
+
+from ._panels import panel_refusal, unless_losses_in_range
+
+
+@attrs.define
+class Minimax(olgame.Player):
+    """Plays the optimal strategy of the solved game, so that no adversary gains more than V_n.
+
+    Without `randomise` it is the best of the players that must name one label or action.
+    """
+
+    games = ("finite-class", "matrix", "experts")
+
+    randomise: bool = True
+    max_states: int = attrs.field(default=exact.STATE_BUDGET, validator=attrs.validators.ge(1))
+
+    def refusal(self, game: Any) -> str | None:
+        return super().refusal(game) or panel_refusal(game)
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        self.plays = "mean" if self.randomise else "score"
+        self.optimal = exact.optimal_play(game, self.randomise, self.max_states)
+
+    def predict(self, x: Any) -> Any:
+        return self.optimal.predict(x)
+
+    score = predict
+
+    def update(self, x: Any, prediction: Any, outcome: Any) -> None:
+        self.optimal.record(x, outcome)
+
+    def guarantees(self, game: Any) -> list[olgame.Bound]:
+        statement = "regret ≤ Vₙ, the game's value"
+        return [
+            olgame.Bound(
+                "minimax",
+                lambda prefix: self.optimal.value,
+                statement=statement if self.randomise else f"{statement} without randomising",
+                hypotheses="each round's losses differ by at most the game's range",
+                unless=unless_losses_in_range,
+            )
+        ]
