@@ -5,6 +5,7 @@ from .circles import Circles as Circles
 from .dataset import Dataset as Dataset
 from .disjunction import Disjunction as Disjunction
 from .dyadic import Dyadic as Dyadic
+from .forecasts import Forecasts as Forecasts
 from .littlestone_tree import LittlestoneTree as LittlestoneTree
 from .margin import Margin as Margin
 from .minimax import Minimax as Minimax

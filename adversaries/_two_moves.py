@@ -10,13 +10,16 @@ import olgame
 class TwoMoves(olgame.Adversary):
     """Sets `moves` to two opposite outcomes, both at one fixed input."""
 
-    games = ("experts", "convex", "classification", "thresholds")
+    games = ("experts", "convex", "classification", "thresholds", "finite-class", "matrix")
 
     def settle(self, game: Any) -> Any:
         return game.with_defaults(radius=1.0)
 
     def start(self, game: Any, rng: np.random.Generator) -> None:
         self.point: Any = None
+        if hasattr(game, "opposite_moves"):
+            self.point, self.moves = game.opposite_moves()
+            return
         if game.kind == "experts":
             # Any further experts always lose the most.
             low, high = game.loss_range

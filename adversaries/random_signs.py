@@ -33,12 +33,17 @@ class RandomSigns(TwoMoves):
     def bounds(self, game: Any, plays: str) -> list[olgame.Bound]:
         if game.kind == "experts":
             formula, stake = "range·E|Sₜ|/2", (self.high - self.low) / 2
+        elif game.kind == "finite-class":
+            formula, stake = "spread·E|Sₜ|/2", game.spread / 2
+        elif game.kind == "matrix":
+            return []
         elif game.kind == "convex" and game.loss == "linear":
             formula, stake = "W·R·E|Sₜ|", game.ball * game.radius
         elif game.kind != "convex" and game.loss_function.name == "zero-one" and not game.kernel:
             formula, stake = "E|Sₜ|/2", 0.5
         else:
             return []
+        most = game.loss_range[1] if game.kind == "finite-class" else 2 * stake
         return [
             olgame.Bound(
                 "random-signs",
@@ -47,6 +52,6 @@ class RandomSigns(TwoMoves):
                 statement=f"expected regret ≥ {formula}, where Sₜ is a sum of t fair signs",
                 hypotheses="none: it holds for every player",
                 in_expectation=True,
-                span=lambda prefix: (-2 * stake * prefix.rounds, 2 * stake * prefix.rounds),
+                span=lambda prefix: (-most * prefix.rounds, most * prefix.rounds),
             )
         ]

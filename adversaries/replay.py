@@ -44,23 +44,28 @@ class Replay(Replayer):
         return f"Replay(passes={self.passes!r}, shuffle={self.shuffle})"
 
 
+def _holds_objects(space: Any) -> bool:
+    return type(space).admits is olgame.spaces.Space.admits
+
+
 def _as_inputs(given: Any, game: Any) -> Any:
     if given is None or hasattr(given, "tocsr"):
         return given
-    vectors = isinstance(game.input_space(), olgame.spaces.Vectors | olgame.spaces.Choices)
+    if getattr(game, "dim", 0) == 0 and _holds_objects(game.input_space()):
+        return np.fromiter(given, object)
     try:
         array = np.asarray(given)
     except ValueError:
-        if vectors:
-            raise olgame.InputError("the inputs are rows of different lengths") from None
-        return np.fromiter(given, object)
+        raise olgame.InputError(
+            "the inputs are rows of different lengths; set dim = 0 if they are not vectors"
+        ) from None
     if array.dtype.kind in "biuf" and array.ndim in (1, 2):
         return array if array.ndim == 2 else array[:, None]
     return np.fromiter(given, object)
 
 
 def _as_outcomes(given: Any, space: Any) -> Any:
-    if type(space).admits is olgame.spaces.Space.admits:
+    if _holds_objects(space):
         return np.fromiter(given, object)
     if isinstance(space, olgame.spaces.Labels):
         return np.asarray(given).ravel()

@@ -1,3 +1,5 @@
+from . import adversaries as adversaries
+from . import players as players
 from . import exact as exact
 from . import kernels as kernels
 from . import risk as risk

@@ -10,7 +10,6 @@ from .blame import blame
 from .comparators import Comparator
 from .errors import InputError, NotApplicable, StrategyError
 from .games.base import SummedGame
-from .limits import check_memory
 from .transcript import Transcript
 
 if TYPE_CHECKING:
@@ -127,8 +126,6 @@ class ThinnedHistory(History):
         self.rounds, self._stride = 0, stride
         self._kept: list[dict[Any, Any]] = []
         self._carried: dict[Any, Any] = {}
-        entries = self.game.rounds // stride
-        check_memory(entries * seating.cells_per_round(), "The thinned log", "Raise `log_every`.")
 
     def add(
         self, transcript: Transcript, losses: Floats, counters: dict[str, Floats], last: bool

@@ -9,6 +9,7 @@ from .gradient_descent import GradientDescent as GradientDescent
 from .halving import Halving as Halving
 from .hedge import Hedge as Hedge
 from .kernel_perceptron import KernelPerceptron as KernelPerceptron
+from .kernel_sgd_hinge import KernelSGDHinge as KernelSGDHinge
 from .kt_betting import KTBetting as KTBetting
 from .minimax import Minimax as Minimax
 from .multiclass_hinge import MulticlassHinge as MulticlassHinge

@@ -14,11 +14,10 @@ from ..compiler.layout import Layout
 from ..errors import InputError, OlgameError
 from ..games.base import SummedGame
 from ..history import FullHistory, History, ThinnedHistory
-from ..limits import check_memory
 from ..protocols import Player
 from ..transcript import Transcript
 from . import faults, loop, seats
-from .seating import Seating, title
+from .seating import Seating, check_log_size, title
 
 _CHUNK_SECONDS = 0.05
 _FIRST_CHUNK = 64
@@ -35,20 +34,11 @@ class Driver:
         self.t = 0
         self._horizon = seating.game.rounds
         self._chunk = _FIRST_CHUNK
-        self._longest_chunk = max(1, _CHUNK_CELLS // seating.cells_per_round())
+        self._longest_chunk = max(1, _CHUNK_CELLS // seating.cells_per_round)
         self._previewed = 0
-        self._thinned = None
-        if log_every > 1 and isinstance(seating.game, SummedGame):
-            self._thinned = ThinnedHistory(seating, log_every)
-        else:
-            summed = isinstance(seating.game, SummedGame)
-            check_memory(
-                self._horizon * seating.cells_per_round(),
-                f"The log of {self._horizon:,} rounds",
-                "Thin it with `log_every`."
-                if summed
-                else "This game's comparator needs every round, so play fewer.",
-            )
+        check_log_size(seating.game, seating.cells_per_round, log_every)
+        sums_suffice = log_every > 1 and isinstance(seating.game, SummedGame)
+        self._thinned = ThinnedHistory(seating, log_every) if sums_suffice else None
 
     def run(self, snapshots: Iterable[int], progress: Callable[[int, int], None] | None) -> History:
         pending = sorted({t for t in snapshots if 0 <= t <= self._horizon}, reverse=True)

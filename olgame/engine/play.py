@@ -46,7 +46,7 @@ def play(
             raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
     def new_driver(compiled: bool | None) -> Driver:
-        seating = Seating(pair(game, player, adversary, rounds), seed, repeat)
+        seating = Seating(pair(game, player, adversary, rounds, log_every), seed, repeat)
         return Driver(seating, compiled, log_every)
 
     driver = new_driver(compiled)

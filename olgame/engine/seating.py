@@ -11,7 +11,7 @@ from ..arrays import is_sparse, read_only
 from ..blame import blame
 from ..components import Component, fresh_copy, with_state
 from ..errors import InputError, suggest
-from ..games.base import Game
+from ..games.base import Game, SummedGame
 from ..limits import check_memory, check_rounds
 from ..points import Point
 from ..protocols import Adversary, Player, Strategy
@@ -32,8 +32,17 @@ class Pairing:
     notes: list[str]
 
 
-def pair(game: Game, player: Player, adversary: Adversary, rounds: int | None) -> Pairing:
-    """Raise InputError, with the reason and the strategies that do fit, if these cannot meet."""
+def pair(
+    game: Game,
+    player: Player,
+    adversary: Adversary,
+    rounds: int | None,
+    log_every: int | None = None,
+) -> Pairing:
+    """Raise InputError, with the reason and the strategies that do fit, if these cannot meet.
+
+    Given `log_every`, it also refuses a log that would be too large.
+    """
     for given, base in ((game, Game), (player, Player), (adversary, Adversary)):
         if not isinstance(given, base):
             raise InputError(f"expected an instance of olgame.{base.__name__}, not {given!r}")
@@ -59,7 +68,25 @@ def pair(game: Game, player: Player, adversary: Adversary, rounds: int | None) -
         player = player.stand_in(game)
     _refuse_if_unfit(player, game.seen_by_player(), game)
     _refuse_if_blind(player, adversary)
+    if log_every is not None:
+        # A recorded sequence is kept by reference, so its inputs cost one cell a round.
+        check_log_size(game, cells_per_round(game, player, available is not None), log_every)
     return Pairing(game, player, adversary, notes)
+
+
+def cells_per_round(game: Game, player: Player, by_reference: bool) -> int:
+    inputs = 1 if by_reference else tapes.width_of(game.input_space()) + game.bias
+    spaces = [game.prediction_space(player.plays), game.outcome_space()]
+    if player.plays == "draw" and hasattr(player, "distribution"):
+        spaces.append(game.prediction_space("mean"))
+    return inputs + sum(map(tapes.width_of, spaces)) + 1 + len(player.counters)
+
+
+def check_log_size(game: Game, cells: int, log_every: int) -> None:
+    entries, remedy = game.rounds, "This game's comparator needs every round, so play fewer."
+    if isinstance(game, SummedGame):
+        entries, remedy = game.rounds // log_every, "Thin it with a larger `log_every`."
+    check_memory(entries * cells, f"The log of {game.rounds:,} rounds", remedy)
 
 
 def title(strategy: object) -> str:
@@ -136,6 +163,7 @@ class Seating:
         self.gets_points = self.player.exact_points and self.game.kind == "thresholds"
         self.announces = self.plays == "draw" and hasattr(self.player, "distribution")
         self.pool = None if self.adversary.pool is None else self.as_seen(self.adversary.pool)
+        self.cells_per_round = cells_per_round(self.game, self.player, self.pool is not None)
         self.stage = self._stage()
 
     def as_seen(self, inputs: Any) -> Any:
@@ -158,12 +186,6 @@ class Seating:
         if self.game.bias:
             inputs = np.column_stack([inputs, np.ones(count)])
         return read_only(np.ascontiguousarray(inputs, dtype=float))
-
-    def cells_per_round(self) -> int:
-        inputs = tapes.width_of(self.input_space) + self.game.bias if self.pool is None else 1
-        moves = tapes.width_of(self.prediction_space) + tapes.width_of(self.outcome_space)
-        announced = tapes.width_of(self.game.prediction_space("mean")) if self.announces else 0
-        return inputs + moves + announced + 1 + len(self.player.counters)
 
     def new_sheet(self, first: int, rounds: int) -> tuple[Sheet, Component]:
         """Room to log some rounds, and the curtain that goes with it."""
