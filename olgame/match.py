@@ -156,11 +156,11 @@ class Match:
         every = np.arange(self._log_every - 1, self.rounds, self._log_every)
         return np.union1d(every, [self.rounds - 1])
 
-    def plot(self) -> Any:
-        """A Matplotlib figure of regret against rounds, with the bounds drawn in."""
+    def plot(self, quantity: str = "regret") -> Any:
+        """A Matplotlib figure of regret, or of what another bound limits, with the bounds."""
         from .report.notebook import plot_match
 
-        return plot_match(self)
+        return plot_match(self, quantity)
 
     def _repr_html_(self) -> str:
         from .report.notebook import match_html

@@ -1,5 +1,6 @@
 """Runs the round loop in short chunks, between which Ctrl-C, progress and checks get their turn."""
 
+import contextlib
 import copy
 import functools
 import time
@@ -67,7 +68,10 @@ class Driver:
 
     def _take_snapshot(self, pending: list[int]) -> None:
         if pending and pending[-1] == self.t:
-            self.snapshots[pending.pop()] = copy.deepcopy(self.seating.player)
+            pending.pop()
+            # A picture is not worth failing a match whose player holds, say, an open file.
+            with contextlib.suppress(TypeError):
+                self.snapshots[self.t] = copy.deepcopy(self.seating.player)
 
     def _loop(self) -> Callable[[int, int], int]:
         seating = self.seating

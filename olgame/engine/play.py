@@ -36,7 +36,8 @@ def play(
         log_every: Keep one entry for this many rounds.
         compiled: True insists on numba and False forbids it. By default it is used if every
             part of the match is marked `@compiled`.
-        snapshots: Keep a copy of the player after each of these numbers of rounds.
+        snapshots: Keep a copy of the player after each of these numbers of rounds, if it can
+            be copied.
         progress: Called now and then with the rounds played and the horizon.
     """
     whole = {"rounds": (1 if rounds is None else rounds, 1), "seed": (seed, 0)}
