@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ..errors import InputError
 from .cases import Case, Tactic
-from .drawing import counted
+from .drawing import horizons
 
 _TACTICS: list[Tactic] = ["greedy", "narrow"]
 
@@ -18,7 +18,7 @@ def adaptive_adversaries(
 
     So they keep its radius, margin, range of losses and perfect function.
     """
-    most = counted("max_rounds", max_rounds)
+    rounds = draw(horizons(max_rounds))
     menu = draw(menus)
     if not isinstance(menu, Case) or menu.outcomes is None:
         raise InputError(
@@ -32,6 +32,5 @@ def adaptive_adversaries(
         inputs=None if menu.inputs is None else [menu.inputs[place] for place in distinct],
         outcomes=[menu.outcomes[place] for place in distinct],
         tactic=draw(st.sampled_from(_TACTICS)),
-        # Adapting takes time to pay, so the longest match is as likely as all the others.
-        rounds=draw(st.integers(1, most) | st.just(most)),
+        rounds=rounds,
     )

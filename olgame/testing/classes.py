@@ -1,10 +1,13 @@
 """Strategies for classes of comparators: finite tables, and kernels."""
 
+import numpy as np
 from hypothesis import strategies as st
 
 from .. import kernels
 from ..games.finite_class import FiniteClass
-from .drawing import GRAINS, counted
+from .drawing import GRAINS, counted, cube
+
+_BITS = np.resize([0.0, 1.0], 256)
 
 
 @st.composite
@@ -13,8 +16,7 @@ def finite_classes(
 ) -> FiniteClass:
     """Games of distinct 0/1 functions or, unless `binary`, of functions into [-1, 1]."""
     inputs = draw(st.integers(1, counted("max_inputs", max_inputs)))
-    values = st.sampled_from([0.0, 1.0]) if binary else draw(GRAINS)
-    functions = st.lists(values, min_size=inputs, max_size=inputs)
+    functions = cube(_BITS if binary else draw(GRAINS), inputs).map(np.ndarray.tolist)
     most = counted("max_functions", max_functions)
     table = draw(st.lists(functions, min_size=1, max_size=most))
     distinct = [list(row) for row in dict.fromkeys(map(tuple, table))]

@@ -1,4 +1,4 @@
-"""The numbers, vectors and lists of rounds that every strategy is built from."""
+"""The numbers and vectors that every strategy is built from."""
 
 import math
 import numbers
@@ -13,25 +13,32 @@ from ..errors import InputError
 T = TypeVar("T")
 Drawn: TypeAlias = T | st.SearchStrategy[T]
 
-_LONGEST_MOTIF = 4
+_BYTES = 256
+_WIDTH = 8
 
+# Simplest first: 0, ±1, ±1/2, ±1/4, ±3/4, … Dyadic fractions keep ties exact.
+_DYADIC = [
+    k / 64 for k in sorted(range(-64, 65), key=lambda k: (k != 0, -math.gcd(k, 64), abs(k), -k))
+]
+_CORNERS = _DYADIC[:3]
+_TINY = [sign * 10.0**-k for k in range(1, 7) for sign in (1, -1)]
+_UNEVEN = [round(2 * (k * 0.618034 % 1) - 1, 3) for k in range(1, 200)]
 
-def _fractions(finest: int) -> st.SearchStrategy[float]:
-    """Multiples of 1/finest in [-1, 1], simplest first: 0, ±1, ±1/2, ±1/4, ±3/4, …"""
-    steps = sorted(range(-finest, finest + 1), key=lambda k: (-math.gcd(k, finest), abs(k), -k))
-    return st.sampled_from([k / finest for k in steps])
+Grain: TypeAlias = Floats
+"""The number in [-1, 1] that each byte stands for."""
 
-
-# Worst cases sit on corners and ties, which uniform floats would never hit. Dyadic fractions keep
-# the ties exact. One grain serves a whole case, so that a case can be all corners.
-GRAINS = st.sampled_from(
-    [
-        _fractions(1),
-        _fractions(4),
-        _fractions(1) | _fractions(64),
-        _fractions(1) | st.floats(-1, 1).map(lambda number: round(number, 4) + 0.0),
-    ]
-)
+# Worst cases sit on corners and ties, which uniform floats would never hit. One grain serves a
+# whole case, so that a case can be all corners.
+_GRAINS = [
+    np.resize(numbers, _BYTES)
+    for numbers in (
+        _CORNERS,
+        _DYADIC[:5],
+        _DYADIC + _CORNERS * 43,
+        _DYADIC[:9] + _TINY + _UNEVEN + _CORNERS * 12,
+    )
+]
+GRAINS = st.integers(0, len(_GRAINS) - 1).map(_GRAINS.__getitem__)
 
 
 def settled(draw: st.DrawFn, given: Drawn[T]) -> T:
@@ -49,33 +56,29 @@ def counted(name: str, count: Any) -> int:
     return int(count)
 
 
-def between(grain: st.SearchStrategy[float], low: float, high: float) -> st.SearchStrategy[float]:
-    """Numbers of an interval, both ends included, that shrink to 0 if it is the middle."""
+def cube(grain: Grain, dim: int) -> st.SearchStrategy[Floats]:
+    """Vectors with coordinates in [-1, 1]."""
+    # A vector is one choice, of a width that does not change as `dim` shrinks. Its bytes are read
+    # backwards, since shrinking moves the non-zero ones to the end.
+    width = max(dim, _WIDTH)
+    choices = st.binary(min_size=width, max_size=width)
+    return choices.map(lambda chosen: grain[list(chosen[::-1][:dim])])
+
+
+def into_box(point: Floats, low: float, high: float) -> Floats:
+    """Map the cube onto a box. Zero goes to zero if that is the middle, and else to `low`."""
     if low == -high:
-        return grain.map(lambda share: share * high)
-    # Folding leaves the two ends equally likely: 0 and -1 are the low one, and 1 the high one.
-    return grain.map(lambda share: _along(low, high, share if share >= 0 else 1 + share))
+        return high * point
+    shares = np.where(point >= 0, point, (1 + point).round(12))
+    return np.where(shares == 1, high, np.minimum(low + shares * (high - low), high))
 
 
-def _along(low: float, high: float, share: float) -> float:
-    return min(max(round(low + share * (high - low), 15), low), high)
+def into_ball(point: Floats, radius: float, order: float = 2) -> Floats:
+    """Map the cube onto a ball, by pulling what lies outside it onto the surface."""
+    return radius * point / max(1.0, float(np.linalg.norm(point, order)))
 
 
-def vectors(numbers: st.SearchStrategy[float], dim: int) -> st.SearchStrategy[Floats]:
-    return st.tuples(*[numbers] * dim).map(np.array)
-
-
-def in_ball(
-    grain: st.SearchStrategy[float], dim: int, radius: float, order: float
-) -> st.SearchStrategy[Floats]:
-    """Points of the cube, pulled onto the ball's surface where they lie outside it."""
-    return vectors(grain, dim).map(lambda v: radius * v / max(1.0, np.linalg.norm(v, order)))
-
-
-def rounds_of(draw: st.DrawFn, moves: st.SearchStrategy[T], max_rounds: int) -> list[T]:
-    """Short motifs, each repeated, since it takes long runs and cycles to hurt a learner."""
+def horizons(max_rounds: int) -> st.SearchStrategy[int]:
+    """From 1 to `max_rounds`, which has half the weight, as a long match tests more prefixes."""
     most = counted("max_rounds", max_rounds)
-    motifs = st.lists(moves, min_size=1, max_size=min(_LONGEST_MOTIF, most))
-    blocks = st.tuples(motifs, st.just(1) | st.integers(1, most))
-    drawn = draw(st.lists(blocks, min_size=1, max_size=most))
-    return [move for motif, repeats in drawn for move in motif * repeats][:most]
+    return st.integers(1, 2 * most).map(lambda rounds: min(rounds, most))

@@ -1,11 +1,13 @@
 """Strategies for fixed sequences that keep a game's promises."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
+from ..arrays import Floats
 from ..errors import InputError
 from ..games.base import Game
 from ..games.classification import Classification
@@ -13,10 +15,12 @@ from ..games.convex import Convex
 from ..games.experts import Experts
 from ..spaces import Ball, Choices, Labels, Nothing, Numbers, Simplex, Space, Vectors
 from .cases import SEEDS, Case
-from .drawing import GRAINS, Drawn, all_settled, between, in_ball, rounds_of, settled, vectors
-from .separable import DIMS, separable_moves
+from .drawing import GRAINS, Drawn, Grain, all_settled, cube, into_ball, into_box, settled
+from .patterns import rounds_of
+from .separable import LABELS, separable_rounds
 
 _EXPERTS = st.integers(2, 5)
+_DIMS = st.integers(1, 5)
 
 
 @st.composite
@@ -33,18 +37,19 @@ def sequences(
         raise InputError(f"expected an instance of olgame.Game, not {given!r}")
     full: Any = given.completed()
     grain = draw(GRAINS)
-    inputs = _members(full.input_space(), full, grain)
-    moves: st.SearchStrategy[tuple[Any, Any]]
-    if realisable:
-        if full.kind != "finite-class":
-            raise InputError("`realisable` is for finite classes; for halfspaces set game.margin")
-        labels = full.values[draw(st.integers(0, len(full.values) - 1))]
-        moves = inputs.map(lambda x: (x, 2 * labels[x] - 1 if full.binary else labels[x]))
-    elif getattr(full, "margin", None) is not None and full.kind == "classification":
-        moves = separable_moves(draw, full, grain)
+    if realisable and full.kind != "finite-class":
+        raise InputError("`realisable` is for finite classes; for halfspaces set game.margin")
+    if full.kind == "classification" and full.margin is not None:
+        played = separable_rounds(draw, full, grain, max_rounds)
     else:
-        moves = st.tuples(inputs, _members(full.outcome_space(), full, grain))
-    shown, outcomes = zip(*rounds_of(draw, moves, max_rounds), strict=True)
+        inputs, as_input = _members(full.input_space(), full, grain)
+        answers, as_outcome = _members(full.outcome_space(), full, grain)
+        moves = rounds_of(draw, st.tuples(inputs, answers), max_rounds)
+        played = [(as_input(x), as_outcome(y)) for x, y in moves]
+    if realisable:
+        values = full.values[draw(st.integers(0, len(full.values) - 1))]
+        played = [(x, 2 * values[x] - 1 if full.binary else values[x]) for x, _ in played]
+    shown, outcomes = zip(*played, strict=True)
     return Case(
         full,
         inputs=None if shown[0] is None else np.array(shown).tolist(),
@@ -53,31 +58,39 @@ def sequences(
     )
 
 
-def _members(space: Space, game: Any, grain: st.SearchStrategy[float]) -> st.SearchStrategy[Any]:
+def _members(
+    space: Space, game: Any, grain: Grain
+) -> tuple[st.SearchStrategy[Any], Callable[[Any], Any]]:
+    """What to draw, and the function that makes it a member of the space however it is varied."""
     if isinstance(space, Nothing):
-        return st.none()
+        return st.none(), lambda nothing: nothing
     if isinstance(space, Labels):
-        return st.sampled_from([1.0, -1.0])
+        return LABELS, float
     if isinstance(space, Choices):
-        return st.integers(0, space.count - 1)
+        return st.integers(0, space.count - 1), lambda number: number % space.count
     if isinstance(space, Numbers):
         reach = getattr(game, "label_range", None) or 1.0
         low = space.low if space.low > -math.inf else min(-reach, space.high - reach)
-        return between(grain, low, space.high if space.high < math.inf else max(reach, low + reach))
-    if isinstance(space, Simplex):
-        masses = vectors(between(grain, 0.0, 1.0), space.dim).map(lambda v: v + (not v.any()))
-        return masses.map(lambda v: v / v.sum())
-    if isinstance(space, Ball):
-        return in_ball(grain, space.dim, space.radius, 2 if space.norm == "l2" else 1)
-    if isinstance(space, Vectors) and getattr(game, "loss_range", None):
-        return vectors(between(grain, *game.loss_range), space.dim)
+        high = space.high if space.high < math.inf else max(reach, low + reach)
+        return cube(grain, 1), lambda point: into_box(point, low, high)[0]
     if isinstance(space, Vectors):
-        dual = 2 if getattr(game, "norm", "l2") == "l2" else math.inf
-        return in_ball(grain, space.dim, getattr(game, "radius", None) or 1.0, dual)
+        return cube(grain, space.dim), lambda point: _into_vectors(point, space, game)
     raise InputError(
         f"cannot draw {space}: name a numeric space from olgame.spaces, or draw the moves yourself"
         " with st.builds(Case, st.just(game), outcomes=...)"
     )
+
+
+def _into_vectors(point: Floats, space: Vectors, game: Any) -> Floats:
+    if isinstance(space, Simplex):
+        masses = np.abs(point) + (not point.any())
+        return np.asarray(masses / masses.sum())
+    if isinstance(space, Ball):
+        return into_ball(point, space.radius, 2 if space.norm == "l2" else 1)
+    if getattr(game, "loss_range", None):
+        return into_box(point, *game.loss_range)
+    dual = 2 if getattr(game, "norm", "l2") == "l2" else math.inf
+    return into_ball(point, getattr(game, "radius", None) or 1.0, dual)
 
 
 def _of(kind: type[Game], max_rounds: int, **settings: Any) -> st.SearchStrategy[Case]:
@@ -89,7 +102,7 @@ def separable_sequences(
     radius: Drawn[float] = 1.0,
     margin: Drawn[float] = 0.25,
     *,
-    dim: Drawn[int] = DIMS,
+    dim: Drawn[int] = _DIMS,
     max_rounds: int = 30,
     **settings: Any,
 ) -> st.SearchStrategy[Case]:
@@ -101,7 +114,7 @@ def separable_sequences(
 
 
 def labelled_sequences(
-    radius: Drawn[float] = 1.0, *, dim: Drawn[int] = DIMS, max_rounds: int = 30, **settings: Any
+    radius: Drawn[float] = 1.0, *, dim: Drawn[int] = _DIMS, max_rounds: int = 30, **settings: Any
 ) -> st.SearchStrategy[Case]:
     """Points with ‖x‖ ≤ `radius` and any labels. Other keywords go to `Classification`."""
     return _of(Classification, max_rounds, dim=dim, radius=radius, **settings)
@@ -115,7 +128,7 @@ def expert_losses(
 
 
 def convex_losses(
-    radius: Drawn[float] = 1.0, *, dim: Drawn[int] = DIMS, max_rounds: int = 30, **settings: Any
+    radius: Drawn[float] = 1.0, *, dim: Drawn[int] = _DIMS, max_rounds: int = 30, **settings: Any
 ) -> st.SearchStrategy[Case]:
     """Losses z·w, or ‖w - z‖² with loss="quadratic", for ‖z‖ ≤ `radius`. Others go to `Convex`."""
     return _of(Convex, max_rounds, dim=dim, radius=radius, **settings)

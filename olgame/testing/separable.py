@@ -8,47 +8,55 @@ from hypothesis import strategies as st
 
 from ..arrays import Floats
 from ..errors import InputError
-from .drawing import counted, in_ball, vectors
+from .drawing import Grain, counted, cube, into_ball
+from .patterns import rounds_of
 
-DIMS = st.integers(1, 5)
+LABELS = st.sampled_from([1.0, -1.0])
 
-_LABELS = st.sampled_from([1.0, -1.0])
 _MOST_CANDIDATES = 12
 _ROUNDING = 1 + 1e-12
 
-Moves = st.SearchStrategy[tuple[Floats, float]]
 
-
-def separable_moves(draw: st.DrawFn, game: Any, grain: st.SearchStrategy[float]) -> Moves:
-    """Draw a separator, and give the strategy for the examples that it separates."""
+def separable_rounds(
+    draw: st.DrawFn, game: Any, grain: Grain, max_rounds: int
+) -> list[tuple[Any, Any]]:
+    """Draw a separator, and then examples that it separates."""
     dim, radius, margin = counted("dim", game.dim), game.radius or 1.0, game.margin
-    points = in_ball(grain, dim, radius, 2)
     if game.kernel is not None:
-        return _separable_by_kernel(draw, game, points, radius * np.eye(1, dim))
+        points = cube(grain, dim).map(lambda point: into_ball(point, radius))
+        menu = _separable_by_kernel(draw, game, points, radius * np.eye(1, dim))
+        places = rounds_of(draw, st.tuples(st.integers(0, len(menu) - 1)), max_rounds)
+        return [menu[place % len(menu)] for (place,) in places]
     if margin > radius:
         raise InputError(f"no point within the radius {radius:g} has a margin of {margin:g}")
-    direction = draw(vectors(grain, dim))
-    unit = direction / np.linalg.norm(direction) if direction.any() else np.eye(1, dim)[0]
+    # All three are drawn, so that shrinking can swap one for another and leave the rest in place.
+    axis, anywhere = np.eye(1, dim)[0], draw(cube(grain, dim))
+    direction = [axis, np.ones(dim), anywhere if anywhere.any() else axis][draw(st.integers(0, 2))]
+    unit = direction / np.linalg.norm(direction)
 
-    def pushed_out(point: Floats, label: float) -> tuple[Floats, float]:
-        """A point on the wrong side goes onto the margin, which is where it does the most harm."""
-        along = label * float(unit @ point)
-        if along >= margin:
-            return point, label
-        across = point - label * along * unit
-        room, width = math.sqrt(radius**2 - margin**2), float(np.linalg.norm(across))
-        return label * margin * unit + across * (room / width if width > room else 1.0), label
+    def example(point: Floats, label: float, depth: float) -> tuple[Floats, float]:
+        along = margin + (radius - margin) * abs(depth)
+        across = point - (unit @ point) * unit
+        # Two passes, since what cancellation leaves of the first could be scaled up below.
+        across -= (unit @ across) * unit
+        width, fullness = np.linalg.norm(across), min(1.0, float(np.linalg.norm(point)))
+        room = math.sqrt(max(radius**2 - along**2, 0.0))
+        across *= fullness * room / width if width > 1e-9 * fullness else 0.0
+        return label * (along * unit + across) + 0.0, label
 
-    return st.builds(pushed_out, points, _LABELS)
+    # Most points lie on the margin, where they do the most harm.
+    depths = st.sampled_from([0.0] * 8 + [1.0, 0.5, 0.25, 0.0625])
+    moves = st.tuples(cube(grain, dim), LABELS, depths)
+    return [example(*move) for move in rounds_of(draw, moves, max_rounds)]
 
 
 def _separable_by_kernel(
     draw: st.DrawFn, game: Any, points: st.SearchStrategy[Floats], farthest: Floats
-) -> Moves:
+) -> list[tuple[Floats, float]]:
     """Grow a function Σ y·k(x, ·) one example at a time, skipping any that would spoil it."""
     if game.kernel.positive_definite is False:
         raise InputError("a kernel that is not positive semidefinite has no margin")
-    drawn = draw(st.lists(st.tuples(points, _LABELS), min_size=1, max_size=_MOST_CANDIDATES))
+    drawn = draw(st.lists(st.tuples(points, LABELS), min_size=1, max_size=_MOST_CANDIDATES))
     # A lone point x has the margin √k(x, x), so the last one is there in case all others fail.
     inputs = np.vstack([*(x for x, _ in drawn), farthest])
     labels = np.array([*(y for _, y in drawn), 1.0])
@@ -65,7 +73,7 @@ def _separable_by_kernel(
             f"the margin {game.margin:g} is too wide: in this kernel's space a point at the radius"
             f" has norm {math.sqrt(max(signed[-1, -1], 0.0)):g}"
         )
-    return st.sampled_from(kept).map(lambda place: (inputs[place], labels[place]))
+    return [(inputs[place], labels[place]) for place in kept]
 
 
 def _margin(signed: Floats) -> float:

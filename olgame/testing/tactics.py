@@ -45,7 +45,8 @@ class Chooser(Adversary):
         self.seen: dict[Hashable, Any] = {}
 
     def show(self, t: int, player: Any) -> Any:  # type: ignore[override]
-        self.draws, self.referee = player.plays == "draw", self.game.referee(player.plays)
+        plays = player._player.plays
+        self.draws, self.referee = plays == "draw", self.game.referee(plays)
 
         def promise(group: list[int]) -> tuple[float, float]:
             x = self.inputs[group[0]]

@@ -54,8 +54,8 @@ class Wager:
         if outside.any():
             at = int(outside.argmax())
             raise InputError(
-                f"after {self.rounds[at]} rounds, {claim.limits} = {observed[at]:g} lies outside the"
-                f" span of {claim.name!r}. Give span=lambda prefix: (least, most)."
+                f"after {self.rounds[at]} rounds, {claim.limits} = {observed[at]:g} lies outside"
+                f" the span of {claim.name!r}. Give span=lambda prefix: (least, most)."
             )
         self.outcomes.append(outcome)
         if self.runs % _BATCH == 0 or self.runs == self.repeats:
