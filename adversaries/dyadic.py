@@ -59,6 +59,7 @@ def _rademacher_sums() -> list[olgame.Bound]:
         return float(np.count_nonzero(prefix.transcript.outcomes < 0) - prefix.best)
 
     shared: dict[str, Any] = {"kind": "reference", "limits": "best sum", "observed": best_sum}
+    shared["in_expectation"] = True
     return [
         olgame.Bound(
             "rademacher-on-the-tree",

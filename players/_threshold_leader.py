@@ -20,10 +20,17 @@ class ThresholdLeader(olgame.Component):
         self.nodes[1:, PRIORITY] = rng.integers(2**31, size=rounds, dtype=np.int32)
         self.positions = np.zeros(rounds + 1)
         self.root = self.count = 0
-        self.last_left = 0  # the last point that the leader leaves on its left
+        # The points on either side of the leftmost gap that holds a leader, or 0 for none.
+        self.before = self.after = 0
+        self.last_label = 1.0
 
     def predict(self, x: olgame.Point) -> float:
-        return 1.0 if self.last_left == 0 or self._side(x, self.last_left) > 0 else -1.0
+        if self.before and self._side(x, self.before) <= 0:
+            return -1.0
+        if self.after and self._side(x, self.after) >= 0:
+            return 1.0
+        # Inside the gap, leaders lie on both sides of x.
+        return self.last_label
 
     def record(self, x: olgame.Point, outcome: float) -> None:
         nodes = self.nodes
@@ -34,7 +41,8 @@ class ThresholdLeader(olgame.Component):
         while node:
             self._summarise(node)
             self.root, node = node, int(nodes[node, PARENT])
-        self.last_left = self._end_of_first_least_prefix()
+        self.last_label = outcome
+        self._find_the_leading_gap()
 
     def _side(self, x: olgame.Point, node: int) -> int:
         other = olgame.Point(self.positions[node], int(self.nodes[node, DEPTH]), x.signs)
@@ -77,14 +85,14 @@ class ThresholdLeader(olgame.Component):
         nodes[node, TOTAL] = through + nodes[right, TOTAL]
         nodes[node, LEAST] = min(nodes[left, LEAST], through + nodes[right, LEAST])
 
-    def _end_of_first_least_prefix(self) -> int:
+    def _find_the_leading_gap(self) -> None:
         nodes, node = self.nodes, self.root
-        wanted, last = int(nodes[node, LEAST]), 0
-        while wanted < 0:
+        wanted = int(nodes[node, LEAST])
+        self.before = self.after = 0
+        while node:
             left = int(nodes[node, LEFT])
-            if nodes[left, LEAST] == wanted:
-                node = left
+            if wanted == 0 or nodes[left, LEAST] == wanted:
+                self.after, node = node, left
             else:
                 wanted -= int(nodes[left, TOTAL] + nodes[node, LABELS])
-                last, node = node, int(nodes[node, RIGHT])
-        return last
+                self.before, node = node, int(nodes[node, RIGHT])

@@ -16,7 +16,8 @@ from ._threshold_leader import ThresholdLeader
 class FollowTheLeader(olgame.Player):
     """Plays a comparator with the least loss so far.
 
-    Ties go to the uniform mixture of leading experts, the leftmost threshold, or the origin.
+    Ties go to the uniform mixture of leading experts, or to the origin. Among thresholds they go
+    to the leftmost gap between points, and inside that gap to the last label seen.
     """
 
     exact_points = True

@@ -78,7 +78,11 @@ def test_the_curve_and_the_leader_agree_with_brute_force(seed):
     points = match.transcript.inputs[:, 0].tolist() if seed % 2 else exact_points(labels)
     for t in range(70):
         past = threshold_losses(points[:t], labels[:t])
-        assert match.transcript.predictions[t] == (1 if points[t] > min(past, key=past.get) else -1)
+        cut = min(past, key=past.get)
+        in_the_gap = cut < points[t] < min((a for a in past if a > cut), default=math.inf)
+        last_label = labels[t - 1] if t else 1
+        expected = last_label if in_the_gap else 1 if points[t] > cut else -1
+        assert match.transcript.predictions[t] == expected
         assert match.curve.best[t] == min(
             threshold_losses(points[: t + 1], labels[: t + 1]).values()
         )
