@@ -40,7 +40,6 @@ class Match:
 
     def __init__(self, driver: Driver, history: History, log_every: int) -> None:
         self._seating, self._history, self._log_every = driver.seating, history, log_every
-        self._interpreted_because = driver.interpreted_because
         self.game = driver.seating.game
         """The game with its defaults and its horizon filled in."""
         self.player = driver.seating.player

@@ -51,6 +51,9 @@ class Player(Strategy):
     object_inputs: ClassVar[bool] = False
     """Whether it takes inputs that are not vectors, such as strings, in a linear game."""
 
+    compile_from: int = 0
+    """By default a match of fewer rounds is interpreted, as compiling would not repay its cost."""
+
     block: int = 0
     """If positive, `preview` gets the rows of a replayed sequence up to this many at a time."""
 

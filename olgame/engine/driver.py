@@ -30,7 +30,6 @@ class Driver:
         self.seating = seating
         self.wants_compiled = compiled
         self.compiled = False
-        self.interpreted_because = ""
         self.snapshots: dict[int, Player] = {}
         self.t = 0
         self._horizon = seating.game.rounds
@@ -77,16 +76,16 @@ class Driver:
         seating = self.seating
         parts = (seating.referee, seating.player, seating.adversary, seating.stage)
         roots: tuple[Any, ...] = (*parts, self._curtain, self.sheet)
-        if self.wants_compiled is not False:
+        worthwhile = self._horizon >= seating.player.compile_from
+        if worthwhile if self.wants_compiled is None else self.wants_compiled:
             layout = Layout(loop.play_rounds, roots)
             if not (plain := layout.uncompiled()):
                 from ..compiler.program import Program
 
                 self.compiled = True
                 return Program(layout)
-            self.interpreted_because = _why_interpreted(plain)
             if self.wants_compiled:
-                raise InputError(f"this match cannot be compiled: {self.interpreted_because}")
+                raise InputError(f"this match cannot be compiled: {_why_interpreted(plain)}")
         return functools.partial(loop.play_rounds, *roots)
 
     def _play_chunk(self, play: Callable[[int, int], int], limit: int) -> None:
