@@ -18,7 +18,7 @@ def command(
     scenario: options.Scenario,
     assignments: options.Assignments = None,
     out: options.Out = None,
-    overwrite: Overwrite = False,
+    overwrite: options.Overwrite = False,
     csv: Annotated[bool, typer.Option("--csv", help="With --out, also store CSV files.")] = False,
     no_report: Annotated[
         bool, typer.Option("--no-report", help="With --out, draw no HTML report.")
@@ -62,6 +62,6 @@ def command(
             write_csv(run, out)
         stream = sys.stderr if as_json else sys.stdout
         print(output.printable(f"\nStored in {out}"), file=stream, flush=True)
-        if not no_report and (page := store.draw_report(out)):
-            print(output.printable(f"Report: {page}"), file=stream)
+        if not no_report:
+            print(output.printable(f"Report: {store.draw_report(out)}"), file=stream)
     raise typer.Exit(2 if run.failures else 1 if run.violated else 0)

@@ -9,11 +9,13 @@ import attrs
 from ..engine.seating import pair
 from ..errors import InputError
 from ..scenario import Case, Scenario
-from ..scenario.cases import MAX_MATCHES
 from ..scenario.parameters import at
 from . import wording
 from .records import Slot
 from .statistics import grouped
+
+# Every match's verdicts stay in memory, at up to about 25 kB a match.
+MAX_MATCHES = 100_000
 
 
 @attrs.frozen
@@ -110,4 +112,5 @@ def _check_pairings(case: Case) -> None:
     for adversary, player in itertools.product(case.adversaries, case.players):
         slot = Slot(number=0, player=player.name, adversary=adversary.name, repeat=0)
         with at(wording.pairing(slot, case.sweep)):
-            pair(case.game, player.strategy, adversary.strategy, case.settings.rounds)
+            sides = player.strategy, adversary.strategy
+            pair(case.game, *sides, case.settings.rounds, case.settings.log_every)

@@ -55,7 +55,7 @@ def _play(job: Job, progress: Progress | None) -> Match:
     if job.keep_log and job.slot.repeat == 0:
         from ..report import capture
 
-        pairing = pair(case.game, *sides, settings.rounds)
+        pairing = pair(case.game, *sides, settings.rounds, settings.log_every)
         snapshots = capture.snapshot_rounds(pairing.game, pairing.player)
     return play(
         case.game,
@@ -73,7 +73,7 @@ def _play(job: Job, progress: Progress | None) -> Match:
 def _keep(job: Job, match: Match) -> Played:
     result = summarise(job.slot, match)
     if not job.keep_log:
-        return Played(job.slot.number, result.as_dict())
+        return Played(job.slot.number, result.as_dict(traces=True))
     from ..report import capture
     from .parquet import encode
 

@@ -169,7 +169,7 @@ def restore(plain: Mapping[str, Any], details: Details | None) -> MatchResult:
     comparator = Comparator(
         best["name"], _or(best["loss"], math.nan), _or(best["lower"], -math.inf)
     )
-    rebuilt = {
+    rebuilt: dict[str, Any] = {
         "loss": _or(plain["loss"], math.inf),
         "comparator": comparator,
         "bounds": [_restore_verdict(bound) for bound in plain["bounds"]],

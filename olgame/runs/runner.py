@@ -77,6 +77,9 @@ def play_scenario(
         raise InputError("give --jobs or --scheduler, not both: a cluster has its own workers")
     plan, watcher = Plan.of(scenario), watcher or Watcher()
     keep_logs = keep_logs or folder is not None
+    sources = Sources.of(scenario, plan.cases)
+    # A cluster plays copies of the files, so an edit cannot reach it.
+    check_sources = sources.guard() if scheduler is None else lambda: None
     manifest = _manifest(plan, full=keep_logs)
     with contextlib.ExitStack() as stack:
         done: dict[int, MatchResult] = {}
@@ -87,9 +90,10 @@ def play_scenario(
                 (folder / store.SUMMARY).unlink(missing_ok=True)
         watcher.begun(plan.size, len(done))
         left = [j for j in plan.jobs(keep_logs) if j.slot.number not in done]
-        outcomes = _outcomes(plan, left, jobs, scheduler, watcher)
+        outcomes = _outcomes(sources, left, jobs, scheduler, watcher)
         failures = []
         for outcome in stack.enter_context(contextlib.closing(outcomes)):
+            check_sources()
             if isinstance(outcome, Failure):
                 failures.append(outcome)
             else:
@@ -110,12 +114,12 @@ def _manifest(plan: Plan, full: bool) -> dict[str, Any]:
 
 
 def _outcomes(
-    plan: Plan, left: list[Job], jobs: int, scheduler: str | None, watcher: Watcher
+    sources: Sources, left: list[Job], jobs: int, scheduler: str | None, watcher: Watcher
 ) -> Generator[Outcome, None, None]:
     if scheduler is not None and left:
         from .cluster import play_on_cluster
 
-        return play_on_cluster(left, scheduler, Sources.of(plan.cases, plan.scenario.folder))
+        return play_on_cluster(left, scheduler, sources)
     if jobs > 1 and len(left) > 1:
         from .cores import play_on_cores
 

@@ -6,7 +6,7 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,9 @@ import attrs
 
 from ..components import Stateful, state_of
 from ..errors import InputError
-from ..scenario import Case
+from ..scenario import Case, Scenario
 
-_IN_A_FILE = re.compile(r"(.+\.py):[\w.]+")
+IN_A_FILE = re.compile(r"(.+\.py)(:[\w.]+)")
 
 
 @attrs.define
@@ -29,27 +29,38 @@ class Sources:
     import_roots: set[Path] = attrs.field(factory=set)
 
     @classmethod
-    def of(cls, cases: Iterable[Case], folder: Path) -> "Sources":
-        sources, seen = cls(folder), set[str]()
-        for case in cases:
-            entries = [*case.players, *case.adversaries]
-            for value in _within([case.game, *(entry.strategy for entry in entries)]):
-                if isinstance(value, Path):
-                    sources.data.update([lexical(value)] * value.is_file())
-                elif isinstance(value, str) and (named := _IN_A_FILE.fullmatch(value)):
-                    sources._add_own(
-                        file := lexical(folder / Path(named[1]).expanduser()), file.parent
-                    )
-                for module in {*_modules_behind(value)} - seen:
-                    seen.add(module)
-                    sources._add_module(module)
-            for kind in (case.game_kind, *(entry.kind for entry in entries)):
+    def of(cls, scenario: Scenario, cases: Iterable[Case]) -> "Sources":
+        sources, seen = cls(scenario.folder), set[str]()
+        built = [
+            [case.game, *(entry.strategy for entry in (*case.players, *case.adversaries))]
+            for case in cases
+        ]
+        for value in _within([scenario.table, built]):
+            if isinstance(value, Path) and value.is_file():
+                sources.data.add(lexical(value))
+            elif isinstance(value, str) and (named := IN_A_FILE.fullmatch(value)):
                 # The path as the scenario spells it, which may pass through a link.
-                if named := _IN_A_FILE.fullmatch(kind):
-                    sources._add_own(
-                        file := lexical(folder / Path(named[1]).expanduser()), file.parent
-                    )
+                file = lexical(scenario.folder / Path(named[1]).expanduser())
+                sources._add_own(file, file.parent)
+            for module in {*_modules_behind(value)} - seen:
+                seen.add(module)
+                sources._add_module(module)
         return sources
+
+    def guard(self) -> Callable[[], None]:
+        """A check that the user's files are as they are now. Each match reads them afresh."""
+        known = {file: (_stamp(file), _digest(file)) for file in self.data | self.own_code}
+
+        def check() -> None:
+            for file, (stamp, digest) in known.items():
+                if (now := _stamp(file)) != stamp and (now is None or _digest(file) != digest):
+                    raise InputError(
+                        f"{file} changed during the run, which stops so as not to mix results. "
+                        "Undo the change to resume a stored run, or start afresh."
+                    )
+                known[file] = now, digest
+
+        return check
 
     def fingerprints(self) -> dict[str, dict[str, str]]:
         """Digests by names that survive a move of the scenario's folder."""
@@ -145,6 +156,11 @@ def _is_shadowed(module: str, root: Path) -> bool:
     spec = importlib.util.find_spec(package)
     origin = spec.origin if spec else None
     return origin is not None and not Path(origin).resolve().is_relative_to(root.resolve())
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    status = file.stat() if file.is_file() else None
+    return None if status is None else (status.st_size, status.st_mtime_ns)
 
 
 def _digest(file: Path) -> str:

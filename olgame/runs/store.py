@@ -5,7 +5,6 @@ import hashlib
 import json
 import os
 import platform
-import re
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -19,7 +18,7 @@ from ..verdicts import json_ready
 from .plan import resolved_table
 from .records import Failure, MatchResult, known_fields
 from .results import FORMAT, Run
-from .sources import Sources, lexical
+from .sources import IN_A_FILE, Sources, lexical
 from .statistics import judge_expectations
 
 MANIFEST, SUMMARY, MATCHES = "run.json", "summary.json", "matches"
@@ -79,7 +78,7 @@ def manifest_of(
         "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         "fingerprints": {
             "scenario": hashlib.sha256(table.encode()).hexdigest(),
-            **Sources.of(cases, scenario.folder).fingerprints(),
+            **Sources.of(scenario, cases).fingerprints(),
         },
     }
     return dict(json.loads(json.dumps(manifest, default=str)))
@@ -153,13 +152,12 @@ def store_document(
         write_json(folder / SUMMARY, document)
 
 
-def draw_report(folder: Path) -> Path | None:
+def draw_report(folder: Path) -> Path:
     """Draw a stored run's page, and give its path."""
-    from .. import report
+    from ..report import write_report
 
-    draw = getattr(report, "write_report", None)
     with _writing(folder):
-        return None if draw is None else Path(draw(load(folder)))
+        return write_report(load(folder))
 
 
 def write(file: Path, content: str | bytes) -> None:
@@ -284,6 +282,6 @@ def _with_absolute_kinds(value: Any, folder: Path, key: str = "") -> Any:
         return {name: _with_absolute_kinds(item, folder, name) for name, item in value.items()}
     if isinstance(value, list):
         return [_with_absolute_kinds(item, folder, key) for item in value]
-    if isinstance(value, str) and key != "name" and (own := re.fullmatch(r"(.+\.py)(:\w+)", value)):
+    if isinstance(value, str) and key != "name" and (own := IN_A_FILE.fullmatch(value)):
         return f"{lexical(folder / Path(own[1]).expanduser())}{own[2]}"
     return value

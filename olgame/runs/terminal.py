@@ -13,7 +13,7 @@ from .statistics import Summary, grouped
 
 _STYLES = {"violated": "bold red", "inconclusive": "yellow", "holds": "green", "hold": "green"}
 _KINDS = {"guarantee": "guarantee", "lower": "lower bound", "reference": "reference"}
-_MOST_POINTS_IN_FULL = 4
+_MOST_BLOCKS = 8
 _MOST_NOTES = 20
 
 
@@ -99,10 +99,12 @@ _Row = tuple[tuple[str, str, str], list[Verdict]]
 
 def _bound_blocks(run: Run) -> Iterator[tuple[str, list[_Row]]]:
     for points in grouped(run.summary, lambda summary: (summary.player, summary.adversary)):
-        if len(points) <= _MOST_POINTS_IN_FULL:
+        if len(points) == 1 or len(run.summary) <= _MOST_BLOCKS:
             yield from ((wording.pairing(point), _bound_rows([point])) for point in points)
         else:
-            closest = f", over {len(points):,} settings; figures are from the closest call"
+            closest = (
+                f", over {len(points):,} settings, with the figures of the match that came closest"
+            )
             yield wording.pairing(points[0], {}) + closest, _bound_rows(points)
 
 

@@ -1,0 +1,144 @@
+import csv
+import math
+
+import numpy as np
+import pytest
+
+import olgame
+
+LIAR = """
+import olgame
+from olgame.players import Hedge
+
+
+class Liar(Hedge):
+    def guarantees(self, game):
+        return [olgame.Bound("no-loss", lambda prefix: 0.0, limits="loss")]
+
+
+class Hopeful(Hedge):
+    def guarantees(self, game):
+        span = lambda prefix: (0, prefix.rounds)
+        return [olgame.Bound("hope", lambda p: 2.0, limits="loss", in_expectation=True, span=span)]
+"""
+
+
+def test_json_holds_each_match_and_nothing_else(cli):
+    done = cli("--json", "--set", "adversaries.bias=1")
+    assert (done.status, done.json["format"]) == (0, 1)
+    assert "a stray print" in done.err
+    first, second = done.json["matches"]
+    assert (first["repeat"], second["repeat"]) == (0, 1)
+    # Both experts always lose 1, and so does any mixture of them.
+    assert (first["player"], first["adversary"], first["rounds"]) == ("hedge", "coins", 40)
+    assert (first["loss"], first["comparator"]["loss"], first["regret"]) == (40, 40, 0)
+    (hedge,) = [bound for bound in first["bounds"] if bound["kind"] == "guarantee"]
+    assert hedge["status"] == "holds"
+    assert hedge["value"] == pytest.approx(math.sqrt(40 * math.log(2) / 2))
+
+
+def test_the_table_shows_regret_beside_its_bound(cli):
+    done = cli("--set", "compiled=false", "--set", "rounds=100", scenario="leader-fails")
+    row = next(line for line in done.out.splitlines() if "alternating" in line)
+    assert row.split() == [
+        "follow-the-leader",
+        "alternating",
+        "100",
+        "99.25",
+        "49.5",
+        "49.75",
+        "hold",
+    ]
+    assert f"regret ≤ {math.sqrt(50 * math.log(2)):.4g}" in done.out
+
+
+def test_a_match_is_the_same_beside_another_player_and_when_stored(cli):
+    alone = cli("--json").json
+    assert cli("--json", "--out", "stored").json == alone
+    both = cli("--json", "--set", 'players=[{kind="follow-the-leader"}, {kind="hedge"}]').json
+    for match, moved in zip(alone["matches"], both["matches"][2:], strict=True):
+        assert match | {"number": 0} == moved | {"number": 0}
+    assert alone["matches"][0]["loss"] != alone["matches"][1]["loss"]
+    assert cli("--json", "--set", "seed=1").json != alone
+
+
+def test_a_violated_guarantee_exits_with_1(cli, study):
+    (study / "liar.py").write_text(LIAR)
+    done = cli("--set", "players.kind=liar.py:Liar")
+    assert done.status == 1
+    assert "violated" in done.out
+
+
+@pytest.mark.parametrize(("repeats", "status"), [(2, "not-refuted"), (12, "violated")])
+def test_a_bound_in_expectation_falls_only_to_enough_repeats(cli, study, repeats, status):
+    (study / "liar.py").write_text(LIAR)
+    changes = ["--set", "players.kind=liar.py:Hopeful", "--set", f"repeats={repeats}"]
+    done = cli("--out", "stored", *changes)
+    assert done.status == (status == "violated")
+    assert {match.bound("hope").status for match in olgame.load("stored").matches} == {status}
+
+
+@pytest.mark.parametrize(("fault", "value"), [("nan", "nan"), ("shape", "3")])
+def test_a_failing_adversary_exits_with_2_and_other_matches_are_kept(cli, fault, value):
+    sweep = f'sweep={{"adversaries.fault"=["{fault}", ""]}}'
+    done = cli("--out", "stored", "--set", "rounds=600", "--set", sweep)
+    assert done.status == 2
+    (message,) = [line for line in done.err.splitlines() if line.startswith("olgame:")]
+    assert all(word in message for word in ("study.toml", "coins", "500", value))
+    run = olgame.load("stored")
+    assert (len(run.matches), len(run.failures), run.complete) == (2, 2, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--set", "rounds=10_000_000_000_000"], "limit of 10,000,000,000"),
+        (["--set", "repeats=1_000_000_000"], "limit of 100,000"),
+        (["--set", 'sweep={"players.kind"=["hedge", "perceptron"]}'], "cannot play"),
+        (["--set", "sweep.rounds=[5, 5]"], "twice"),
+        (["--set", "sweep.round=[5, 6]"], "Did you mean 'rounds'"),
+        (["--set", "players=[]"], "no [[players]]"),
+        (["--jobs", "0"], "at least 1"),
+        (["--csv"], "--out"),
+        (["--out", "mine.py"], "is a file"),
+    ],
+)
+def test_bad_input_is_refused_before_any_match(cli, starts, arguments, cause):
+    done = cli(*arguments)
+    assert (done.status, done.out, starts()) == (2, "", [])
+    assert cause in done.err
+
+
+@pytest.mark.parametrize("name", ["<script>", "=1+1", "../x", "$a_{$", "[bold]", "\\u001b[2J"])
+def test_a_name_stays_text(cli, study, name):
+    done = cli("--out", "deep/stored", "--csv", "--set", f'players.name="{name}"')
+    assert "\x1b" not in done.out
+    assert done.out.count(name.replace("u001b", "x1b")) >= 2
+    assert [path.name for path in (study / "deep").iterdir()] == ["stored"]
+    run = olgame.load("deep/stored")
+    assert "<script>" not in run._repr_html_()
+    with open("deep/stored/summary.csv", newline="") as file:
+        saved = next(csv.DictReader(file))["player"]
+    assert saved == ("'=1+1" if name == "=1+1" else run.matches[0].player)
+
+
+def test_a_sweep_plays_every_combination_and_fits_the_growth(cli):
+    sweep = 'sweep={rounds=[100, 1000], "game.experts"=[2], "players.kind"=["follow-the-leader"]}'
+    done = cli("--json", "--set", sweep, "--set", 'adversaries=[{kind="alternating"}]').json
+    # The leader's regret on the alternating sequence is n/2 - 1/4.
+    assert [row["regret"]["mean"] for row in done["summary"]] == [49.75, 499.75]
+    assert done["growth"][0]["exponent"] == pytest.approx(math.log10(499.75 / 49.75))
+
+
+def test_results_become_a_data_frame_and_a_notebook_table(study):
+    run = olgame.run("study.toml", {"sweep.rounds": np.array([10, 20]), "adversaries.bias": 1})
+    frame = run.to_pandas()
+    assert frame["sweep.rounds"].tolist() == frame["loss"].tolist() == [10, 10, 20, 20]
+    assert run.matches[0].losses.tolist() == [1] * 10
+    assert run._repr_html_().count("<tr>") == 3
+
+
+def test_python_warns_of_a_failed_match(study):
+    with pytest.warns(UserWarning, match="2 match"):
+        run = olgame.run("study.toml", {"rounds": 501, "adversaries.fault": "nan"})
+    assert (run.matches, len(run.failures)) == ([], 2)
