@@ -29,6 +29,10 @@ class Replayer(olgame.Adversary):
         if passes != "until-clean" and not (isinstance(passes, int) and passes >= 1):
             raise olgame.InputError(f'passes must be at least 1, or "until-clean", not {passes!r}')
 
+    @property
+    def oblivious(self) -> bool:  # type: ignore[override]
+        return self.passes != "until-clean"
+
     def record(self, game: Any) -> Recording:
         """The sequence, with outcomes as this game takes them."""
         raise NotImplementedError

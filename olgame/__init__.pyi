@@ -1,7 +1,7 @@
 from . import adversaries as adversaries
-from . import players as players
 from . import exact as exact
 from . import kernels as kernels
+from . import players as players
 from . import risk as risk
 from . import solvers as solvers
 from . import spaces as spaces
@@ -34,6 +34,8 @@ from .points import compare as compare
 from .prefix import Prefix as Prefix
 from .protocols import Adversary as Adversary
 from .protocols import Player as Player
+from .runs.results import Run as Run
+from .runs.runner import run as run
 from .runs.store import load as load
 from .transcript import Transcript as Transcript
 from .vectors import SparseRow as SparseRow

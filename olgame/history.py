@@ -30,7 +30,7 @@ class History:
 
     def __init__(self, seating: "Seating") -> None:
         self.game: Any = seating.players_game
-        self.plays = seating.plays
+        self.plays, self.oblivious = seating.plays, seating.oblivious
 
     def position(self, t: int) -> int:
         raise NotImplementedError

@@ -21,6 +21,8 @@ class Prefix:
         """The game as the player saw it: `dim` and `radius` include the bias."""
         self.horizon: int = history.game.rounds
         self.plays = history.plays
+        self.oblivious = history.oblivious
+        """Whether the adversary's moves are known not to depend on the player's."""
         self._history, self._at = history, history.position(rounds)
         self._at_lower_end = at_lower_end
         # For the judge: did the figures read so far need a solver, or rest on an interval?

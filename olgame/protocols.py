@@ -102,6 +102,9 @@ class Adversary(Strategy):
     watches: bool | None = None
     """Whether `show` gets the view of the player. By default its signature decides."""
 
+    oblivious: bool | None = None
+    """Whether its moves ignore the player. By default, only if it has no way to see a draw."""
+
     pool: Any = None
     """A matrix of inputs, kept by reference. If `start` sets it, `show` gives a row's number."""
 

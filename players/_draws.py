@@ -62,7 +62,7 @@ def draw(weights: Any, rng: np.random.Generator) -> int:
 
 
 def unless_oblivious(prefix: olgame.Prefix) -> str | None:
-    if getattr(prefix, "oblivious", False):
+    if prefix.oblivious:
         return None
     return "it needs an oblivious adversary, and this one can adapt to the player's draws"
 

@@ -165,6 +165,14 @@ class Seating:
         self.pool = None if self.adversary.pool is None else self.as_seen(self.adversary.pool)
         self.cells_per_round = cells_per_round(self.game, self.player, self.pool is not None)
         self.stage = self._stage()
+        self.oblivious = self._is_oblivious()
+
+    def _is_oblivious(self) -> bool:
+        if self.adversary.oblivious is not None:
+            return self.adversary.oblivious
+        observes = type(self.adversary).observe is not Adversary.observe
+        hidden = self.plays == "draw" and not self.announces
+        return hidden and not observes and not _watches(self.adversary)
 
     def as_seen(self, inputs: Any) -> Any:
         """A matrix of inputs as this player takes them: one layout, read-only, with the bias."""
