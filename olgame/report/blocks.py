@@ -31,6 +31,8 @@ class Cell:
     """A verdict, which colours the cell."""
     aside: str = ""
     """Small print under the text."""
+    figure: str = ""
+    """Large print before the text."""
     share: float | None = None
     """Drawn as a bar, which is full at 1."""
 

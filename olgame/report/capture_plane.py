@@ -112,6 +112,8 @@ def _hypothesis(player: Player, frame: _Frame, bias: bool, binary: bool) -> dict
         leads = [own - rival for own, rival in zip(scores.T, others, strict=True)]
     state: dict[str, Any] = {"regions": [_rings(frame.contours(lead)) for lead in leads]}
     support = getattr(player, "support_vectors", None)
+    if support is None:
+        support = getattr(getattr(player, "hypothesis", None), "points", None)
     if support is not None and len(support):
         kept = np.asarray(support)[spread(len(support), _POINTS // 4), :2]
         state |= {"support": frame.place(kept), "supports": len(support)}

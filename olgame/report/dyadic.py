@@ -81,7 +81,10 @@ def _closing_in(axes: Axes, walk: Mapping[str, Any], rows: int, magnify: bool) -
     area = 36 if magnify else 80
     for sign, _, colour, marker in _LABELS:
         axes.scatter(x[signs == sign], rounds[signs == sign], area, colour, marker=marker, zorder=3)
-    axes.scatter(x[wrong], rounds[wrong], area * 1.5, INK, marker="x", lw=0.9, zorder=4)
+    edge = 2.0 if magnify else 1.0
+    beside = np.full(wrong.sum(), -1.1 * edge)
+    axes.scatter(beside, rounds[wrong], area * 0.6, INK, marker="x", lw=1.1)
+    axes.set_xlim(-1.2 * edge, 1.05 * edge)
     axes.set(ylim=(rows + 0.6, 0.4), ylabel="round", yticks=rounds[:: 1 + rows // 9])
     axes.xaxis.set_major_formatter(tick)
     axes.locator_params("x", nbins=5)
@@ -108,8 +111,9 @@ def rademacher_chart(summaries: Sequence[Summary]) -> Chart:
     for place, (summary, *_) in enumerate(grouped(tossed, lambda s: s.adversary)[:4]):
         traces = [verdict.trace for verdict in bounds_on("best sum", summary)[0]]
         label = f"measured against {summary.adversary}, {counted(len(traces), 'repeat')}"
-        lines.append(mean_line(label, [(t.rounds, t.observed) for t in traces], place + 2))
+        sums = [(trace.rounds, trace.observed) for trace in traces]
+        lines.append(mean_line(label, sums, place + 2, dotted=True))
     if tossed:
-        caption += " The measured line is the best sum that a threshold reached in this run."
+        caption += " The loose markers are the best sums that a threshold reached in this run."
     title = "Sequential beside classical Rademacher growth, for thresholds"
     return line_chart(title, caption, lines, ("rounds n", "Rademacher average"))

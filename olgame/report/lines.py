@@ -11,17 +11,18 @@ from matplotlib.figure import Figure
 
 from ..arrays import Floats
 from .blocks import Chart, listed
-from .style import COLOURS, GREY, INK, MARKERS, add_legend, sheet, short, tick
+from .style import COLOURS, GREY, INK, MARKERS, add_legend, shade, sheet, short, tick
 
 Scale = Literal["linear", "log-log", "log-x"]
 BOTH: tuple[Scale, ...] = ("linear", "log-log")
 
-_DASHES: dict[str, Any] = {
-    "measured": "-",
-    "guarantee": (0, (5, 2.5)),
-    "lower": (0, (1, 1.6)),
-    "reference": (0, (6, 2, 1, 2)),
+# Several bounds of one kind take its patterns in turn.
+_DASHES = {
+    "guarantee": [(5, 2.5), (11, 3), (2.5, 1.5), (8, 1.5, 3, 1.5)],
+    "lower": [(1, 1.6), (1, 4), (1, 1, 1, 4)],
+    "reference": [(6, 2, 1, 2), (6, 2, 1, 2, 1, 2), (12, 2, 1, 2)],
 }
+_MARKS = 5
 _FEW_POINTS = 32
 # A bound further than this above the curves would flatten them.
 _LINEAR_REACH, _LOG_REACH = 6.0, 1e6
@@ -46,6 +47,8 @@ class Line:
     doubt: tuple[Any, Any] | None = None
     """Edges between which the true value is known to lie, hatched."""
     broken_at: tuple[float, float] | None = None
+    dotted: bool = False
+    """Whether to draw the markers alone, over a curve that they should follow."""
 
 
 def line_chart(
@@ -59,9 +62,7 @@ def line_chart(
     """`labels` are those of the two axes. `names` replace the numbers 0, 1, ... along the first."""
     reach = max(_top([line for line in lines if line.role == "measured"]), 1.0)
     huge = [
-        line
-        for line in lines
-        if line.role != "measured" and not line.y[-1] < _LOG_REACH * reach and _soars(line, reach)
+        line for line in lines if line.role != "measured" and not line.y[-1] < _LOG_REACH * reach
     ]
     lines = _merged([line for line in lines if line not in huge])
     remarks = [caption]
@@ -89,10 +90,6 @@ def line_chart(
     return Chart(title, " ".join(remarks), draw, urgent=urgent)
 
 
-def _soars(line: Line, reach: float) -> bool:
-    return bool(np.isnan(line.y).all() or (line.y > _LOG_REACH * reach).any())
-
-
 def _merged(lines: Sequence[Line]) -> list[Line]:
     """Curves first and then bounds, with a bound that several curves share drawn once."""
     kept = [line for line in lines if line.role == "measured"]
@@ -102,7 +99,14 @@ def _merged(lines: Sequence[Line]) -> list[Line]:
             kept.append(line)
         else:
             kept[kept.index(twin)] = attrs.evolve(twin, owner=None)
-    return kept
+    # The adversary's and the game's bounds take a player's colour only where players differ.
+    labels = [line.label for line in kept]
+    return [
+        attrs.evolve(line, owner=None)
+        if line.role in ("lower", "reference") and labels.count(line.label) == 1
+        else line
+        for line in kept
+    ]
 
 
 def _same(one: Line, other: Line) -> bool:
@@ -126,13 +130,12 @@ def _panel(
     curves = [line for line in lines if line.role == "measured"]
     reach = _LINEAR_REACH * (_top(curves) or np.inf)
     handles = []
-    for place, line in enumerate(lines):
+    for line in lines:
         limits = axes.dataLim.frozen()
-        handles.append((_draw(axes, line, scale, place, len(curves)), line.label))
+        handles.append((_draw(axes, line, lines, scale), _entry(line, curves)))
         if scale != "log-log" and line.role != "measured" and _top([line]) > reach:
             axes.dataLim.set(limits)
-            if not (line.y < reach / _LINEAR_REACH).any():
-                _point_upwards(axes, line)
+            _point_upwards(axes, line)
     broken = [line.broken_at for line in lines if line.broken_at]
     if broken:
         style: dict[str, Any] = {"ls": "", "marker": "*", "ms": 15, "mec": "white", "zorder": 9}
@@ -141,33 +144,45 @@ def _panel(
     axes.autoscale_view()
     if scale != "log-log":
         low, high = axes.get_ylim()
-        axes.set_ylim(min(low, -0.03 * high), max(high, -0.03 * low))
+        low, high = min(low, -0.03 * high), max(high, -0.03 * low)
+        axes.set_ylim(low, high + (high - low) * 0.08 * len(axes.texts))
         axes.axhline(0, color=GREY, lw=0.6, zorder=1)
     _label_ticks(axes, lines, scale, names)
     return handles
 
 
-def _draw(axes: Axes, line: Line, scale: Scale, place: int, curves: int) -> Any:
+def _entry(line: Line, curves: Sequence[Line]) -> str:
+    """A line's words in the legend. Colour alone must not be what says whose bound it is."""
+    owners = [curve.label for curve in curves if curve.owner == line.owner]
+    if line.role == "measured" or len(curves) == 1 or not owners:
+        return line.label
+    return f"{line.label} for {short(owners[0], 30)}"
+
+
+def _draw(axes: Axes, line: Line, lines: Sequence[Line], scale: Scale) -> Any:
     shared = GREY if line.role == "reference" else INK
     colour = shared if line.owner is None else COLOURS[line.owner % len(COLOURS)]
     y = line.y
     if scale == "log-log":
         # A solver's rounding error would otherwise stretch the axis by ten powers.
         y = np.where(y > 1e-7 * min(_top([line]), 1.0), y, np.nan)
-    style: dict[str, Any] = {"color": colour, "ls": _DASHES[line.role], "lw": 1.5, "zorder": 4}
+    peers = [other for other in lines if other.role == line.role]
+    style: dict[str, Any]
     if line.role == "measured":
-        # Markers are staggered, so that curves which coincide can both be seen.
-        every = None if len(y) <= _FEW_POINTS else ((place + 0.5) * 0.2 / curves, 0.2)
-        style |= {"marker": MARKERS[(line.owner or 0) % len(MARKERS)], "markevery": every}
-        style |= {"lw": 2.1, "ms": 6.5, "mec": "white", "mew": 0.8, "zorder": 3}
-        if np.isnan(y).any() and every:
-            finite = np.flatnonzero(~np.isnan(y))
-            style["markevery"] = finite[place :: max(len(finite) // 6, 1)].tolist()
-    elif len(y) == 1:
-        style |= {"marker": "_", "ms": 18, "mew": 2.5, "ls": ""}
+        marked = _marked(line.x, scale, (peers.index(line) + 0.5) / len(peers))
+        style = {"color": colour, "marker": MARKERS[(line.owner or 0) % len(MARKERS)]}
+        style |= {"markevery": marked, "lw": 2.1, "ms": 6.5, "mec": "white", "mew": 0.8}
+        style |= {"ls": "", "zorder": 3} if line.dotted else {}
+    else:
+        turn = list(dict.fromkeys(other.label for other in peers)).index(line.label)
+        dashes = _DASHES[line.role][turn % len(_DASHES[line.role])]
+        # Darker, so that it shows on top of a curve that attains it.
+        style = {"color": shade(colour), "ls": (0, dashes), "lw": 1.5, "zorder": 4}
+        if len(y) == 1:
+            style |= {"marker": "_", "ms": 18, "mew": 2.5, "ls": ""}
     (handle,) = axes.plot(line.x, y, **style)
     limits = axes.dataLim.frozen()
-    for depth, edges in enumerate(line.bands, 1):
+    for depth, edges in enumerate(line.bands[: 1 if scale == "log-log" else 2], 1):
         low, high = map(_floats, edges)
         axes.fill_between(line.x, low, high, color=colour, alpha=0.2 / depth**1.3, lw=0)
     if line.doubt is not None:
@@ -179,15 +194,24 @@ def _draw(axes: Axes, line: Line, scale: Scale, place: int, curves: int) -> Any:
     return handle
 
 
+def _marked(x: Floats, scale: Scale, phase: float) -> list[int] | None:
+    """Where markers go. They are staggered, so that curves which coincide can all be seen."""
+    if len(x) <= _FEW_POINTS:
+        return None
+    along = x if scale == "linear" else np.log(x)
+    targets = along[0] + (along[-1] - along[0]) * (np.arange(_MARKS) + phase) / _MARKS
+    return [int(place) for place in np.searchsorted(along, targets)]
+
+
 def _point_upwards(axes: Axes, line: Line) -> None:
-    """Say where a bound is, when it lies above the panel."""
+    """Say where a bound ends, when that is above the panel."""
     final = line.y[~np.isnan(line.y)][-1]
-    said = f"↑ {short(line.label, 34)}: {tick(float(f'{final:.4g}'))}"
-    if said not in [text.get_text() for text in axes.texts]:
-        height = 0.985 - 0.06 * len(axes.texts)
+    said = f"↑ {short(line.label.split(' (')[0], 30)} ends at {tick(float(f'{final:.4g}'))}"
+    if len(axes.texts) < 4 and said not in [text.get_text() for text in axes.texts]:
         box = {"facecolor": "white", "alpha": 0.8, "lw": 0, "pad": 1}
-        style: dict[str, Any] = {"va": "top", "size": 9, "color": GREY, "bbox": box, "zorder": 8}
-        axes.text(0.02, height, said, transform=axes.transAxes, **style)
+        style: dict[str, Any] = {"ha": "right", "va": "top", "size": 9, "color": GREY, "bbox": box}
+        height = 0.985 - 0.06 * len(axes.texts)
+        axes.text(0.98, height, said, transform=axes.transAxes, zorder=8, **style)
 
 
 def _label_ticks(axes: Axes, lines: Sequence[Line], scale: Scale, names: Sequence[str]) -> None:

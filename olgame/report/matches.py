@@ -12,7 +12,7 @@ from .plane import plane_chart
 from .regret import regret_charts
 from .sweeps import growth_table, in_detail, sweep_charts
 
-_MOST_CURVES, _MOST_SWEEPS, _MOST_PLANES, _MOST_WALKS = 10, 6, 6, 3
+_MOST_CURVES, _MOST_SWEEPS, _MOST_PLANES, _MOST_WALKS = 10, 6, 8, 3
 _MOST_CLAIMS = 30
 
 

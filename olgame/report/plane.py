@@ -97,15 +97,17 @@ def _scene(picture: Picture) -> dict[str, Any]:
 
 
 def _status(frame: Picture) -> str:
-    said = f"After {counted(frame['round'], 'round')}: {counted(frame['mistakes'], 'mistake')}"
-    return said + (f", {counted(frame['supports'], 'support vector')}" if frame["support"] else "")
+    counts = [counted(frame["mistakes"], "mistake")]
+    if frame["support"]:
+        counts.append(counted(frame["supports"], "support vector"))
+    return f"After {counted(frame['round'], 'round')}:\n{', '.join(counts)}"
 
 
 def _stills(title: str, picture: Picture) -> Figure:
     frames, looks = picture["frames"], _looks(picture)
     frames = frames[len(frames) // 5 :]
     frames = [frames[place] for place in spread(len(frames), _STILLS)]
-    figure = sheet(title, 3.4)
+    figure = sheet(title, 3.6)
     panels = figure.subplots(1, len(frames), sharey=True, squeeze=False)[0]
     for axes, frame in zip(panels, frames, strict=True):
         _still(axes, picture, frame, looks)

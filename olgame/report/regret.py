@@ -1,5 +1,6 @@
 """Regret, and whatever else a bound limits, against rounds."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -60,6 +61,13 @@ def bounds_on(quantity: str, summary: Summary) -> list[list[Verdict]]:
     ]
 
 
+def tightness(verdicts: Sequence[Verdict]) -> float | None:
+    """The mean observed over the mean value, in the repeats where both are numbers."""
+    pairs = [(v.observed, v.value) for v in verdicts if v.tightness is not None]
+    observed, value = np.mean(np.array(pairs), axis=0) if pairs else (0.0, 0.0)
+    return float(observed / value) if value else None
+
+
 def bound_label(verdict: Verdict) -> str:
     mean = " on the mean" if verdict.in_expectation else ""
     return f"{verdict.name} ({KINDS[verdict.kind]}{mean})"
@@ -68,7 +76,7 @@ def bound_label(verdict: Verdict) -> str:
 def quantity_chart(
     quantity: str, against: str, rivals: Sequence[Summary], players: Sequence[str]
 ) -> Chart:
-    curves, bounds = [], []
+    curves, bounds, limits = [], [], []
     for rival in rivals:
         owner, judged = players.index(rival.player), bounds_on(quantity, rival)
         if quantity == "regret":
@@ -77,7 +85,8 @@ def quantity_chart(
             traces = [v.trace for v in max(judged, key=lambda vs: len(vs[0].trace.rounds))]
             curves.append(mean_line(rival.player, [(t.rounds, t.observed) for t in traces], owner))
         bounds += [_bound_line(verdicts, owner) for verdicts in judged]
-    caption = [_ending(quantity, curves), _key(bounds), *_spread(rivals, curves)]
+        limits += [(rival.player, verdicts) for verdicts in judged]
+    caption = [_ending(quantity, curves), _closest(limits), _key(bounds), *_spread(rivals, curves)]
     title = f"{quantity[:1].upper()}{quantity[1:]} {against}"
     return line_chart(title, " ".join(filter(None, caption)), curves + bounds, ("round", quantity))
 
@@ -99,8 +108,11 @@ def mean_line(
 
 
 def _aligned(repeats: Sequence[tuple[Any, Any]]) -> tuple[Floats, Floats]:
-    """Each repeat's drawn line, read off at the rounds of the shortest."""
+    """The repeats at the rounds that all measured, or else read off their lines at the shortest's."""
     rounds = np.asarray(min((x for x, _ in repeats), key=lambda x: x[-1]), dtype=float)
+    shared = functools.reduce(np.intersect1d, (x for x, _ in repeats), rounds)
+    if 4 * len(shared) >= len(rounds) and shared[-1] == rounds[-1]:
+        rounds = shared
     rounds = rounds[rounds >= min(max(x[0] for x, _ in repeats), rounds[-1])]
     # Sums of values near the largest float overflow, and no panel could show them.
     finite = ((x, np.clip(np.array(y, dtype=float), -1e150, 1e150)) for x, y in repeats)
@@ -148,14 +160,39 @@ def _ending(quantity: str, curves: Sequence[Line]) -> str:
     return f"{when}, {quantity} {'are' if quantity.endswith('s') else 'is'} {listed(ends, 7)}."
 
 
+def _closest(limits: Sequence[tuple[str, Sequence[Verdict]]]) -> str:
+    """The point of the picture: a broken bound, one that is attained, or else the nearest."""
+    claims = [(player, vs) for player, vs in limits if vs[0].kind != "reference"]
+    broken = [
+        f"{v.name} breaks for {player} by round {v.violated_at:,}"
+        if v.violated_at
+        else f"the repeats of {player} refute {v.name}"
+        for player, verdicts in claims
+        for v in sorted(
+            (v for v in verdicts if v.status == "violated"), key=lambda v: v.violated_at or 0
+        )[:1]
+    ]
+    if broken:
+        return f"Here {listed(broken)}."
+    ratios = [(r, player, vs[0]) for player, vs in claims if (r := tightness(vs)) is not None]
+    if attained := [v.name for ratio, _, v in ratios if abs(ratio - 1) < 1e-6]:
+        return f"The match ends exactly on the bound{'s' * (len(set(attained)) > 1)} {listed(attained)}."
+    used = [entry for entry in ratios if entry[2].kind == "guarantee" and entry[0] >= 0.01]
+    if not used:
+        return ""
+    ratio, player, verdict = max(used, key=lambda entry: entry[0])
+    return f"The closest guarantee is {verdict.name}, of which {player} uses {ratio:.0%}."
+
+
 def _key(bounds: Sequence[Line]) -> str:
     roles = {line.role for line in bounds}
     meanings = {
-        "guarantee": "A dashed line is a guarantee, which its player should stay under.",
-        "lower": "A dotted line is what the adversary can force.",
-        "reference": "A dash-dotted line is a reference, which a player may exceed.",
+        "guarantee": "dashes are guarantees",
+        "lower": "dots are what the adversary can force",
+        "reference": "dash-dots are references that a player may exceed",
     }
-    said = [meaning for role, meaning in meanings.items() if role in roles]
+    present = [meaning for role, meaning in meanings.items() if role in roles]
+    said = [f"{listed(present).capitalize()}."] if present else []
     if any(line.broken_at for line in bounds):
         said.append("A star marks the first round found to break a bound.")
     return " ".join(said)

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib.style
+import numpy as np
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
 from .blocks import legible
@@ -81,7 +83,7 @@ def sheet(title: str, height: float) -> Figure:
 def add_legend(figure: Figure, entries: Sequence[tuple[Any, str]]) -> None:
     """A legend under the panels, for which the figure grows."""
     labels = [short(label, 110) for _, label in entries]
-    columns = max(1, min(len(labels), 120 // (max(map(len, labels)) + 8)))
+    columns = max(count for count in range(1, 8) if count == 1 or _width(labels, count) <= 125)
     legend = figure.legend(
         [handle for handle, _ in entries],
         ["-"] * len(labels),
@@ -93,6 +95,12 @@ def add_legend(figure: Figure, entries: Sequence[tuple[Any, str]]) -> None:
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
     figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(labels) / columns))
+
+
+def _width(labels: Sequence[str], columns: int) -> int:
+    """Roughly how many characters wide a legend is. Matplotlib fills it column by column."""
+    lengths = np.array_split([len(label) + 9 for label in labels], columns)
+    return sum(int(column.max(initial=0)) for column in lengths)
 
 
 def short(text: object, most: int = 40) -> str:
@@ -112,6 +120,9 @@ def superscript(power: int) -> str:
     return str(power).translate(_SUPERSCRIPTS)
 
 
-def tint(colour: str, strength: float = 0.16) -> str:
-    channels = (int(colour[i : i + 2], 16) for i in (1, 3, 5))
-    return "#" + "".join(f"{round(255 - strength * (255 - c)):02x}" for c in channels)
+def tint(colour: str) -> str:
+    return to_hex(1 - 0.16 * (1 - np.array(to_rgb(colour))))  # type: ignore[arg-type]
+
+
+def shade(colour: str) -> str:
+    return to_hex(0.75 * np.array(to_rgb(colour)))  # type: ignore[arg-type]

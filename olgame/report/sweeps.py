@@ -116,6 +116,12 @@ def _caption(key: str, quantity: str, lines: Sequence[Line], names: Sequence[Any
     curves = [line for line in lines if line.role == "measured" and not np.isnan(line.y).all()]
     if key == "rounds" and quantity == "regret":
         said = "On logarithmic axes, √n regret has slope ½ and linear regret has slope 1."
+        fits = [
+            f"{np.polyfit(np.log(line.x), np.log(line.y), 1)[0]:z.2f} for {line.label}"
+            for line in curves
+            if len(line.x) > 1 and (line.y > 0).all()
+        ]
+        said += f" The fitted slope is {listed(fits, 7)}." * bool(fits)
     else:
         least = [(line.label, line.x[np.nanargmin(line.y)]) for line in curves if np.ptp(line.y)]
         shown = [

@@ -8,7 +8,7 @@ from ..runs import wording
 from ..runs.statistics import Summary, grouped
 from ..verdicts import Verdict
 from .blocks import Cell, Claim, Table
-from .regret import KINDS, settings
+from .regret import KINDS, settings, tightness
 
 _MOST_SETTINGS_IN_FULL = 4
 _STATUSES = {"hold": "holds", "none apply": "not-applicable"}
@@ -22,7 +22,7 @@ def cross_table(summaries: Sequence[Summary]) -> Table:
     adversaries = list(dict.fromkeys(summary.adversary for summary in summaries))
     grid: dict[str, dict[str, Cell]] = {}
     for summary, row in zip(summaries, rows, strict=True):
-        cell = Cell(row[regret], _status(row[-1]), _OVERALL.get(row[-1], row[-1]))
+        cell = Cell(_OVERALL.get(row[-1], row[-1]), _status(row[-1]), figure=row[regret])
         grid.setdefault(summary.player + settings(summary.sweep), {})[summary.adversary] = cell
     return Table(
         ["regret of", *(f"against {name}" for name in adversaries)],
@@ -63,13 +63,6 @@ def claims(summaries: Sequence[Summary]) -> Iterator[Claim]:
         yield Claim(
             first.name, KINDS[first.kind], first.statement, first.hypotheses, first.source, table
         )
-
-
-def tightness(verdicts: Sequence[Verdict]) -> float | None:
-    """The mean observed over the mean value, in the repeats where both are numbers."""
-    pairs = [(v.observed, v.value) for v in verdicts if v.tightness is not None]
-    observed, value = np.mean(np.array(pairs), axis=0) if pairs else (0.0, 0.0)
-    return float(observed / value) if value else None
 
 
 def ratio_cell(ratio: float | None) -> Cell:
