@@ -1,0 +1,176 @@
+from typing import Any, Literal
+
+import attrs
+import numpy as np
+
+import olgame
+from olgame.errors import suggest
+from olgame.spaces import Choices, Labels, Nothing, Numbers, Vectors
+
+from ._scripted_inputs import ChosenInputs, NoInputs, VectorInputs
+from ._scripted_outcomes import Directions, Losses, Scalars, Standings, Sums
+from ._scripted_sight import PastArms, PastDraws, Told, Unseeing
+
+_READS = ("nothing", "score", "mean", "last-draw", "recalled-draw")
+_NUMERIC = Choices | Labels | Numbers | Vectors
+
+
+@olgame.compiled
+@attrs.define(eq=False, kw_only=True)
+class Scripted(olgame.Adversary):
+    """Plays a script of given or adaptive moves, as `olgame falsify` writes them.
+
+    The match ends with the script, but the horizon that the player is told stays as it was.
+    Each of the `moves` is one name for all rounds, or a list with one for each.
+    """
+
+    outcomes: Any
+    inputs: Any = None
+    outcome_moves: Any = "given"
+    input_moves: Any = "given"
+    separator: Any = None
+    reads: Literal["nothing", "score", "mean", "last-draw", "recalled-draw"] = attrs.field(
+        default="nothing", validator=attrs.validators.in_(_READS)
+    )
+    probes: bool = False
+
+    @property
+    def needs_prediction(self) -> bool:  # type: ignore[override]
+        return self.reads in ("score", "mean")
+
+    @property
+    def watches(self) -> bool:  # type: ignore[override]
+        return self.probes
+
+    @property
+    def oblivious(self) -> bool:  # type: ignore[override]
+        return self.reads == "nothing" and not self.probes
+
+    @staticmethod
+    def repertoire(game: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The names of the moves that this game allows, for inputs and for outcomes."""
+        shows, answers = _makers(game)
+        unranked = () if hasattr(game, "panel") else ("contested", "greedy")
+        return (
+            tuple(move for move in shows.moves if move not in unranked),
+            tuple(move for move in answers.moves if move not in unranked),
+        )
+
+    def refusal(self, game: Any) -> str | None:
+        if not isinstance(game.input_space(), _NUMERIC | Nothing):
+            return "its inputs must be numbers or vectors, as the game's `input_space` says"
+        if not isinstance(game.outcome_space(), _NUMERIC):
+            return "its outcomes must be numbers or vectors, as the game's `outcome_space` says"
+        return None
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        outcomes = _rows("outcomes", self.outcomes, game.outcome_space(), None)
+        self.ending = len(outcomes) - 1
+        self.standings: Any = (
+            Standings(game.panel()) if hasattr(game, "panel") else Sums(outcomes[0].size)
+        )
+        self.shows = self._shows(game, len(outcomes))
+        self.answers = self._answers(game, outcomes)
+        self.sight = self._sight(game, len(outcomes))
+
+    def show(self, t: int, player: Any = None) -> Any:
+        self.shows.make(t, player)
+        return self.shows.last()
+
+    def answer(self, t: int, prediction: Any) -> Any:
+        x = self.shows.last()
+        outcome = self.answers.make(t, x, self.sight.guess(t, prediction), self.shows.side)
+        self.shows.record(self.answers.label, self.answers.cost)
+        self.standings.record(x, outcome)
+        return outcome
+
+    def observe(self, t: int, played: Any) -> None:
+        self.sight.note(t, played)
+
+    def finished(self, t: int) -> bool:
+        return t == self.ending
+
+    def _shows(self, game: Any, rounds: int) -> Any:
+        space, maker = game.input_space(), _makers(game)[0]
+        if isinstance(space, Nothing):
+            if self.inputs is not None:
+                raise olgame.InputError(f"the {game.kind} game has no inputs")
+            return NoInputs()
+        given = _rows("inputs", self.inputs, space, rounds)
+        codes = _codes("input_moves", self.input_moves, self.repertoire(game)[0], rounds)
+        if maker is ChosenInputs:
+            return ChosenInputs(given, codes, getattr(space, "count", 0), self.standings)
+        separator = np.zeros(space.dim)
+        if self.separator is not None:
+            separator = _rows("separator", [self.separator], space, 1)[0]
+        return VectorInputs(given, codes, separator, _in_a_cube(game), self.probes)
+
+    def _answers(self, game: Any, given: Any) -> Any:
+        space, maker = game.outcome_space(), _makers(game)[1]
+        codes = _codes("outcome_moves", self.outcome_moves, self.repertoire(game)[1], len(given))
+        if maker is Losses:
+            return Losses(given, codes, game.loss_range, self.standings)
+        if maker is Directions:
+            return Directions(given, codes, _in_a_cube(game), self.standings)
+        if isinstance(space, Choices):
+            options = np.tile(np.arange(space.count), (len(given), 1))
+        elif isinstance(space, Numbers) and np.isfinite([space.low, space.high]).all():
+            options = np.tile([float(space.low), float(space.high)], (len(given), 1))
+        else:
+            options = np.column_stack([-np.abs(given), np.abs(given)])
+            options = options.clip(getattr(space, "low", None), getattr(space, "high", np.inf))
+        plays = self.reads if self.needs_prediction else "draw"
+        referee = 0 if self.reads == "nothing" else game.referee(plays)
+        return Scalars(given, codes, options, referee, self.standings)
+
+    def _sight(self, game: Any, rounds: int) -> Any:
+        if not self.reads.endswith("draw"):
+            return Told() if self.needs_prediction else Unseeing()
+        drawn, outcomes = game.prediction_space("draw"), game.outcome_space()
+        recalls = self.reads == "recalled-draw"
+        if isinstance(drawn, Choices) and isinstance(outcomes, Vectors):
+            return PastArms(np.zeros((rounds, drawn.count)), self.standings, recalls)
+        shape = (rounds, drawn.dim) if isinstance(drawn, Vectors) else (rounds,)
+        draws = np.zeros(shape, np.int64 if isinstance(drawn, Choices) else float)
+        return PastDraws(draws, self.standings, recalls)
+
+
+def _makers(game: Any) -> tuple[Any, Any]:
+    inputs = game.input_space()
+    shows = VectorInputs if isinstance(inputs, Vectors) else ChosenInputs
+    answers: Any = Scalars
+    if isinstance(game.outcome_space(), Vectors):
+        answers = Losses if hasattr(game, "panel") else Directions
+    return NoInputs if isinstance(inputs, Nothing) else shows, answers
+
+
+def _in_a_cube(game: Any) -> bool:
+    """Against an l1 ball, sizes are measured by the largest coordinate."""
+    return getattr(game, "norm", "l2") == "l1"
+
+
+def _rows(key: str, given: Any, space: Any, rounds: int | None) -> Any:
+    """The entries as an array. Compiled code trusts their shape and their range."""
+    shape = (space.dim,) if isinstance(space, Vectors) else ()
+    try:
+        rows = np.array(given, float, order="C")
+        rows = rows[:, None] if shape == (1,) and rows.ndim == 1 else rows
+        legal = rows.ndim and len(rows) and rows.shape[1:] == shape and space.admits(rows).all()
+    except (TypeError, ValueError):
+        legal = False
+    if not legal:
+        raise olgame.InputError(f"the script's `{key}` must hold, for each round, {space}")
+    if rounds not in (None, len(rows)):
+        raise olgame.InputError(f"the script has {len(rows)} {key} but {rounds} outcomes")
+    return rows.astype(np.int64) if isinstance(space, Choices) else rows
+
+
+def _codes(key: str, given: Any, moves: tuple[str, ...], rounds: int) -> Any:
+    names = np.asarray(given).ravel().tolist()
+    if unknown := [str(name) for name in names if name not in moves]:
+        raise olgame.InputError(
+            f"{key}: this game has no move {unknown[0]!r}. {suggest(unknown[0], moves)}"
+        )
+    if len(names) not in (1, rounds):
+        raise olgame.InputError(f"the script has {len(names)} {key} but {rounds} outcomes")
+    return np.resize([moves.index(name) for name in names], rounds)

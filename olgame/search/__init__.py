@@ -1,0 +1,1 @@
+"""Searches for the sequence that comes closest to breaking a guarantee."""

@@ -1,0 +1,86 @@
+"""Hill-climbing from the best openings. Every choice follows from the seed and the budget."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from .mutations import Mutator
+from .scripts import Script
+from .trials import Bench, Trial
+
+_CLIMBERS = 4
+_SHORTER_RATIO = 1.6
+
+
+class Climber:
+    def __init__(self, bench: Bench, rng: np.random.Generator) -> None:
+        self.bench, self.rng = bench, rng
+        self._mutate = Mutator(bench.arena, rng)
+
+    def to_the_horizon(self, budget: int) -> list[Trial]:
+        """Where the climbs ended and began, with the best first."""
+        end, arena = self.bench.spent + budget, self.bench.arena
+        openings = self.survey(arena.plain_openings(self.rng), budget // 3)
+        openings += self.survey(self._mixed_openings(), budget // 6)
+        if not openings:
+            openings = self.survey(self._mixed_openings(), (end - self.bench.spent) // 2)
+        starts = climbers = _best(openings, _CLIMBERS)
+        retired: list[Trial] = []
+        # Each stage drops the worse half of the climbers.
+        for stages_left in range(len(climbers).bit_length(), 0, -1):
+            share = (end - self.bench.spent) // (stages_left * len(climbers))
+            ranked = _best([self.climb(trial, share) for trial in climbers], len(climbers))
+            kept = len(ranked) // 2
+            climbers, retired = ranked[:kept], ranked[kept:] + retired
+        return retired + [start for start in starts if start not in retired]
+
+    def short_of_it(self, leads: list[Script], budget: int) -> Iterator[Trial]:
+        """The best found for each of some shorter lengths, from the shortest up."""
+        lengths = shorter_lengths(self.bench.arena.horizon)
+        for length in lengths:
+            if self.bench.breach is not None and len(self.bench.breach) <= length:
+                return
+            if (best := self.at_length(length, leads, budget // len(lengths))) is not None:
+                yield best
+
+    def at_length(self, length: int, leads: list[Script], budget: int) -> Trial | None:
+        end = self.bench.spent + budget
+        if budget < self.bench.repeats:
+            return None
+        scripts = [*leads, *self.bench.arena.plain_openings(self.rng)]
+        tried = self.survey((script[:length] for script in scripts), budget // 3)
+        return self.climb(_best(tried, 1)[0], end - self.bench.spent) if tried else None
+
+    def survey(self, scripts: Iterable[Script], budget: int) -> list[Trial]:
+        """The legal ones among as many of the scripts as the budget allows, and at least one."""
+        end, legal = self.bench.spent + budget, []
+        for script in scripts:
+            trial = self.bench.measure(script)
+            if self.bench.legal(trial):
+                legal = _best([*legal, trial], _CLIMBERS)
+                if trial is legal[0] or trial.verdicts[0].status == "violated":
+                    self.bench.scan(trial)
+            if self.bench.spent + self.bench.repeats > end:
+                break
+        return legal
+
+    def climb(self, best: Trial, budget: int) -> Trial:
+        end = self.bench.spent + budget
+        while self.bench.spent + self.bench.repeats <= end:
+            best = self.bench.better(self.bench.measure(self._mutate(best)), best)
+        return best
+
+    def _mixed_openings(self) -> Iterator[Script]:
+        while True:
+            yield self.bench.arena.mixed_opening(self.rng)
+
+
+def shorter_lengths(horizon: int) -> list[int]:
+    lengths = [1]
+    while lengths[-1] < horizon:
+        lengths.append(round(lengths[-1] * _SHORTER_RATIO))
+    return lengths[:-1]
+
+
+def _best(trials: list[Trial], count: int) -> list[Trial]:
+    return sorted(trials, key=lambda trial: trial.rank, reverse=True)[:count]

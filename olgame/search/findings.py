@@ -1,0 +1,83 @@
+"""What a search reports."""
+
+from typing import Any, Literal
+
+import attrs
+import numpy as np
+
+from ..match import Match
+from ..protocols import Adversary
+from ..verdicts import Verdict, json_ready
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Counterexample:
+    """`play(game, player, adversary, horizon, seed, compiled=compiled)` plays it again."""
+
+    rounds: int
+    observed: float
+    """At its last round. For a bound in expectation, the mean over `repeats` runs."""
+    value: float
+    repeats: int
+    seed: int = attrs.field(repr=False)
+    compiled: bool | None = attrs.field(repr=False)
+    adversary: Adversary = attrs.field(repr=False)
+    match: Match = attrs.field(repr=False)
+    """The first of its repeats."""
+    _parameters: dict[str, Any] = attrs.field(repr=False)
+    _verdict: Verdict = attrs.field(repr=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        figures = ("rounds", "observed", "value", "repeats", "seed")
+        return {
+            **{name: getattr(self, name) for name in figures},
+            "adversary": {"kind": "scripted", **self._parameters},
+            "trace": self._verdict.trace._asdict(),
+            **moves_of(self.match),
+        }
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Finding:
+    """The nearest that the search came to breaking one bound."""
+
+    name: str
+    status: Literal["violated", "not-refuted", "inconclusive", "not-applicable"]
+    ratio: float | None = None
+    """`observed` over `value`, at the horizon. None if the bound there is not positive."""
+    observed: float | None = None
+    value: float | None = None
+    standard_error: float | None = attrs.field(default=None, repr=False)
+    """Of the ratio, for a bound in expectation, whose figures are means over fresh runs."""
+    reason: str | None = None
+    counterexample: Counterexample | None = None
+    match: Match | None = attrs.field(default=None, repr=False)
+    """The match that reached the ratio."""
+    limits: str = attrs.field(repr=False)
+    statement: str = attrs.field(repr=False)
+    in_expectation: bool = attrs.field(repr=False)
+    matches_played: int = attrs.field(repr=False)
+    notes: list[str] = attrs.field(repr=False)
+    _verdict: Verdict | None = attrs.field(default=None, repr=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything, fit for strict JSON."""
+        nested = ("counterexample", "match", "_verdict")
+        plain = attrs.asdict(self, recurse=False, filter=lambda field, _: field.name not in nested)
+        plain["best"] = None
+        if self.match is not None and self._verdict is not None:
+            plain["best"] = {"trace": self._verdict.trace._asdict(), **moves_of(self.match)}
+        plain["counterexample"] = self.counterexample and self.counterexample.as_dict()
+        return dict(json_ready(plain))
+
+
+def moves_of(match: Match) -> dict[str, Any]:
+    """Each round's moves. Inputs are as the player saw them, and None in a game without any."""
+    played = match.transcript
+    predictions = np.asarray(played.predictions)
+    return {
+        "inputs": played.inputs,
+        "predictions": list(map(str, predictions)) if predictions.dtype == object else predictions,
+        "outcomes": played.outcomes,
+        "losses": match.losses,
+    }

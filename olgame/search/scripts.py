@@ -1,0 +1,70 @@
+"""A candidate of the search: the parameters of the scripted adversary."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+
+import attrs
+import numpy as np
+
+from ..match import Match
+
+
+class Lines(NamedTuple):
+    """One side of each round, the input or the outcome: a given value, and a move that uses it."""
+
+    rows: Any
+    moves: Any
+
+
+def literal(rows: Any) -> Lines:
+    return Lines(np.array(rows), np.full(len(rows), "given", "U20"))
+
+
+@attrs.frozen(eq=False)
+class Script:
+    sides: dict[str, Lines]
+    """Keyed by "outcome" and, if the game has inputs, by "input"."""
+    reads: str = "nothing"
+    probes: bool = False
+    separator: Any = None
+
+    def __len__(self) -> int:
+        return len(self.sides["outcome"].rows)
+
+    def __getitem__(self, rounds: Any) -> Self:
+        sides = {
+            key: Lines(rows[rounds], moves[rounds]) for key, (rows, moves) in self.sides.items()
+        }
+        return attrs.evolve(self, sides=sides)
+
+    def edited(self, side: str, rounds: Any, rows: Any = None, moves: Any = None) -> Self:
+        """A copy with new rows or moves in these rounds."""
+        lines = Lines(*(np.array(old) for old in self.sides[side]))
+        for column, new in zip(lines, (rows, moves), strict=True):
+            if new is not None:
+                column[rounds] = new
+        return attrs.evolve(self, sides=self.sides | {side: lines})
+
+    def as_played(self, match: Match) -> "Script":
+        """The fixed sequence that this script came to in a match."""
+        played = {"outcome": match.transcript.outcomes, "input": match.transcript.inputs}
+        if match.game.bias:
+            played["input"] = played["input"][:, :-1]
+        return Script({side: literal(played[side]) for side in self.sides})
+
+    def parameters(self, form: Callable[[Any], Any] = np.asarray) -> dict[str, Any]:
+        """The adversary's parameters, less those at their defaults. `form` converts each array."""
+        chosen: dict[str, Any] = {}
+        if self.reads != "nothing":
+            chosen["reads"] = self.reads
+        if self.probes:
+            chosen["probes"] = True
+        if self.separator is not None:
+            chosen["separator"] = form(self.separator)
+        for side, (rows, moves) in self.sides.items():
+            if (moves != "given").any():
+                chosen[f"{side}_moves"] = (
+                    form(moves) if (moves != moves[0]).any() else str(moves[0])
+                )
+            chosen[f"{side}s"] = form(rows)
+        return chosen

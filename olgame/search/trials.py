@@ -1,0 +1,140 @@
+"""Plays a script, and measures how near it comes to breaking one bound."""
+
+import collections
+import math
+from collections.abc import Callable
+
+import attrs
+import numpy as np
+
+from ..blame import blame
+from ..bounds import Bound
+from ..engine.seating import title
+from ..match import Match
+from ..verdicts import Verdict
+from .arena import Arena
+from .scripts import Script
+
+# Below this a ratio would measure rounding error, which the verdicts forgive.
+_SMALLEST_DIVISOR = 1e-4
+_ROUNDS_SCANNED_IN_FULL = 256
+REPEATS = 8
+
+
+@attrs.frozen(eq=False)
+class Trial:
+    """A script's first match, and the figures of its last round, averaged over the repeats."""
+
+    script: Script
+    match: Match
+    verdicts: list[Verdict]
+    observed: float = math.nan
+    value: float = math.nan
+
+    @property
+    def applicable(self) -> bool:
+        return not math.isnan(self.observed)
+
+    @property
+    def ratio(self) -> float | None:
+        return self.observed / self.value if self.value >= _SMALLEST_DIVISOR else None
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """Higher is nearer. Of equal ratios, that of the greater figure is the better witness."""
+        if not self.applicable:
+            return -math.inf, -math.inf
+        nearness = self.ratio
+        if nearness is None:
+            excess = self.observed - self.value
+            nearness = excess + (excess > _SMALLEST_DIVISOR)
+        return round(nearness, 6), round(self.observed, 6)
+
+
+def guarantees_of(match: Match) -> dict[str, Bound]:
+    """By name, with a number after any name that the player uses twice."""
+    with blame(f"{title(match.player)}, in `guarantees`,"):
+        declared = match.player.guarantees(match.prefix().game)
+        claims = [claim for claim in declared if claim.kind == "guarantee"]
+    seen = collections.Counter[str]()
+    named = {}
+    for claim in claims:
+        seen[claim.name] += 1
+        named[claim.name + f" ({seen[claim.name]})" * (seen[claim.name] > 1)] = claim
+    return named
+
+
+class Bench:
+    """Counts the matches played, and keeps the shortest script seen to break the bound.
+
+    A declared bound is asked of each match's own player, since it may read the player's state.
+    """
+
+    def __init__(
+        self,
+        arena: Arena,
+        bound: Bound | str,
+        compiled: bool | None,
+        progress: Callable[[int], None],
+    ) -> None:
+        self.arena, self.compiled = arena, compiled
+        self._given, self._progress = bound, progress
+        self.bound = guarantees_of(arena.first)[bound] if isinstance(bound, str) else bound
+        self.repeats = REPEATS if self.bound.in_expectation else 1
+        self.spent = 0
+        self.breach: Script | None = None
+        self.obstacles = collections.Counter[str]()
+        """Why scripts were thrown out, and how often."""
+
+    def measure(
+        self, script: Script, repeats: range | None = None, seed: int | None = None
+    ) -> Trial:
+        verdicts: list[Verdict] = []
+        for repeat in repeats or range(self.repeats):
+            self.spent += 1
+            self._progress(self.spent)
+            match = self.arena.play(script, self.compiled, seed, repeat)
+            if not verdicts:
+                first = match
+            verdicts.append(self.judge(match, range(0)))
+            if verdicts[-1].observed is None:
+                self.obstacles[str(verdicts[-1].reason)] += 1
+                return Trial(script, first, verdicts)
+        observed = np.mean([verdict.observed for verdict in verdicts])
+        value = np.mean([math.inf if v.value is None else v.value for v in verdicts])
+        return Trial(script, first, verdicts, float(observed), float(value))
+
+    def judge(self, match: Match, rounds: range | None) -> Verdict:
+        """At these prefixes and the last or, given None, at those that the bound's cost allows."""
+        bound = self._given
+        if isinstance(bound, str):
+            absent = attrs.evolve(self.bound, unless=lambda _: "the player no longer declares it")
+            bound = guarantees_of(match).get(bound, absent)
+        return match.check(bound, rounds)
+
+    def scan(self, trial: Trial, *, in_full: bool = False) -> Verdict:
+        """Look for a violation at the earlier prefixes too."""
+        rounds = trial.match.rounds
+        every = range(1, rounds) if in_full and rounds <= _ROUNDS_SCANNED_IN_FULL else None
+        verdict = self.judge(trial.match, every)
+        cut = verdict.violated_at
+        if cut is not None and (self.breach is None or cut < len(self.breach)):
+            self.breach = trial.script[:cut]
+        return verdict
+
+    def legal(self, trial: Trial) -> bool:
+        """Whether the bound applies and the game's promises were kept, which may need a solver."""
+        if not trial.applicable:
+            return False
+        prefix = trial.match.prefix()
+        broken = prefix.game.broken_promises(prefix)
+        self.obstacles.update(broken)
+        return not broken
+
+    def better(self, trial: Trial, best: Trial) -> Trial:
+        """The one to go on from. A tie goes to the newcomer, so as to cross plateaus."""
+        if trial.rank < best.rank or not self.legal(trial):
+            return best
+        if trial.rank[0] > best.rank[0] or trial.verdicts[0].status != best.verdicts[0].status:
+            self.scan(trial)
+        return trial
