@@ -7,10 +7,11 @@ import numpy as np
 
 import olgame
 from olgame.data import Examples, ExampleSource, TableLayout, read_examples
+from olgame.images import Preparation
 
 from ._replayer import Recording, Replayer
 
-Keys = TypeVar("Keys", ExampleSource, TableLayout)
+Keys = TypeVar("Keys", ExampleSource, TableLayout, Preparation)
 
 
 @olgame.compiled
@@ -29,6 +30,11 @@ class Dataset(Replayer):
     hold_out: int = 0
     scale: float = 1.0
 
+    deskew: bool = False
+    shifts: int = 0
+    downsample: int = 1
+    normalise: bool = False
+
     header: bool | None = None
     delimiter: str | None = None
     decimal: str = "."
@@ -43,6 +49,7 @@ class Dataset(Replayer):
         # Keys that contradict each other are refused here, where the message can name the entry.
         self._keys(ExampleSource)
         self._keys(TableLayout)
+        self._keys(Preparation)
 
     def record(self, game: Any) -> Recording:
         data = self._examples(game)
@@ -63,16 +70,19 @@ class Dataset(Replayer):
         task = game.kind if game.kind in ("multiclass", "regression") else "binary"
         files = (self.path, self.labels, self.test, self.test_labels)
         stamps = tuple(_stamp(Path(file)) for file in files if file is not None)
-        return _read(self._keys(ExampleSource), task, self._keys(TableLayout), stamps)
+        source, layout = self._keys(ExampleSource), self._keys(TableLayout)
+        return _read(source, task, layout, self._keys(Preparation), stamps)
 
     def _keys(self, group: type[Keys]) -> Keys:
         return group(**{key: getattr(self, key) for key in attrs.fields_dict(group)})
 
 
 @functools.lru_cache(maxsize=2)
-def _read(source: ExampleSource, task: Any, layout: TableLayout, stamps: Any) -> Examples:
+def _read(
+    source: ExampleSource, task: Any, layout: TableLayout, preparation: Preparation, stamps: Any
+) -> Examples:
     """Every match of a run shares one reading, until a file's stamp changes."""
-    data = read_examples(source, task, layout)
+    data = preparation.apply(read_examples(source, task, layout))
     if task == "multiclass":
         given = {"y": data.y, "test_y": data.test_y}
         whole: Any = {key: y.astype(np.int64) for key, y in given.items() if y is not None}

@@ -1,15 +1,80 @@
 """Changes to grey-scale images that keep their class: deskewing, shifting and pooling.
 
-Each function takes and returns a stack of shape (images, height, width), with 0 as background.
+Each of the three takes and returns a stack of shape (images, height, width), with 0 as background.
 """
 
+import math
+from typing import TYPE_CHECKING, Any
+
+import attrs
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, is_sparse
 from .errors import InputError
+from .limits import check_memory
+from .spaces import row_norms
+
+if TYPE_CHECKING:
+    from .data import Examples
 
 # Images handled at a time, so that temporary arrays stay in the processor's cache.
 _BATCH = 128
+_NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
+
+
+@attrs.frozen(kw_only=True)
+class Preparation:
+    """What is done to a data set's inputs before play, in this order. The fields are its keys."""
+
+    deskew: bool = False
+    shifts: int = 0
+    downsample: int = 1
+    normalise: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        if self.shifts not in (0, 4, 8):
+            raise InputError(f"shifts is the number of copies, 0, 4 or 8, not {self.shifts}.")
+        if self.downsample < 1:
+            raise InputError(f"downsample must be at least 1, not {self.downsample}.")
+
+    def apply(self, data: "Examples") -> "Examples":
+        """The prepared examples. Held-out rows are treated alike, but get no shifted copies."""
+        shape, notes = data.image_shape, list(data.notes)
+        x, test_x = data.x, data.test_x
+        if self.deskew or self.shifts or self.downsample > 1:
+            shape = shape or _square_shape(x.shape[1])
+            if len(shape) != 2:
+                raise InputError(f"Images of shape {shape} are not grey-scale pictures.")
+            x = self._pictures(x, shape, self.shifts)
+            test_x = None if test_x is None else self._pictures(test_x, shape, 0)
+            notes.append(f"Rows are images of {shape[0]} × {shape[1]}: {self._changes()}.")
+            shape = tuple(side // self.downsample for side in shape)
+        if self.normalise:
+            x = _unit_rows(x, in_place=x is not data.x)
+            test_x = None if test_x is None else _unit_rows(test_x, in_place=False)
+        y = np.tile(data.y, 1 + self.shifts)
+        return attrs.evolve(data, x=x, y=y, test_x=test_x, image_shape=shape, notes=tuple(notes))
+
+    def _changes(self) -> str:
+        changes = ["deskewed"] * self.deskew
+        changes += [f"followed by {self.shifts} copies moved by a pixel"] * bool(self.shifts)
+        changes += [f"downsampled by {self.downsample}"] * (self.downsample > 1)
+        return ", ".join(changes)
+
+    def _pictures(self, rows: Any, shape: tuple[int, ...], shifts: int) -> Floats:
+        count, width = rows.shape[0], pool(np.zeros((1, *shape)), self.downsample).size
+        check_memory(
+            (1 + shifts) * count * width, "The images", "Use fewer `shifts`, or `downsample`."
+        )
+        copies = np.empty((1 + shifts, count, width))
+        for first in range(0, count, _BATCH):
+            batch = rows[first : first + _BATCH]
+            images = (batch.toarray() if is_sparse(batch) else batch).reshape(-1, *shape)
+            images = deskew(images) if self.deskew else images
+            for copy, step in zip(copies, ((0, 0), *_NEIGHBOURS), strict=False):
+                moved = pool(shift(images, *step), self.downsample)
+                copy[first : first + _BATCH] = moved.reshape(-1, width)
+        return copies.reshape(-1, width)
 
 
 def deskew(images: Floats) -> Floats:
@@ -45,6 +110,27 @@ def pool(images: Floats, size: int) -> Floats:
         total += images[:, row::size, column::size]
     total /= size * size
     return total
+
+
+def _square_shape(pixels: int) -> tuple[int, int]:
+    side = math.isqrt(pixels)
+    if side * side != pixels:
+        raise InputError(
+            "deskew, shifts and downsample need images: an IDX file, or rows that fill a square."
+            f" These rows have {pixels:,} numbers."
+        )
+    return side, side
+
+
+def _unit_rows(rows: Any, in_place: bool) -> Any:
+    with np.errstate(over="ignore"):
+        lengths = row_norms(rows)
+    if np.isinf(lengths).any():
+        raise InputError("The data's norms overflow; make them smaller with `scale`.")
+    factors = 1 / np.where(lengths > 0, lengths, 1.0)[:, None]
+    if is_sparse(rows):
+        return rows.multiply(factors).tocsr()
+    return np.multiply(rows, factors, out=rows if in_place else None)
 
 
 def _overlap(length: int, step: int) -> tuple[slice, slice]:

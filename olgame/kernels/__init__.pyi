@@ -1,4 +1,12 @@
+from .algebra import Custom as Custom
+from .algebra import Product as Product
+from .algebra import Scaled as Scaled
+from .algebra import Sum as Sum
 from .base import Kernel as Kernel
+from .function import KernelFunction as KernelFunction
+from .mercer import check_mercer as check_mercer
+from .monomials import polynomial_features as polynomial_features
+from .standard import Bilinear as Bilinear
 from .standard import Gaussian as Gaussian
 from .standard import Linear as Linear
 from .standard import Polynomial as Polynomial

@@ -1,28 +1,100 @@
 """Vectors whose inner products are a kernel's, so that linear solvers serve kernels too."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
 
 from .. import solvers
-from ..arrays import Floats
+from ..arrays import Floats, is_sparse
 from ..errors import NotApplicable
+from ..limits import MAX_BYTES
 from .base import Kernel
+from .mercer import witness_against
 
 MAX_POINTS = 2_000
+# Past MAX_POINTS, a Gram matrix of low rank is still factorised, within this many multiplications.
+_LOW_RANK_WORK = 2 * 10**9
+_UNEXPLAINED = 1e-13
+_COPIES_OF_THE_GRAM_MATRIX = 4
 
 
 def features_of(kernel: Kernel, points: Any, thorough: bool = False) -> Floats:
     """Raises NotApplicable if there are no such vectors, or they would cost too much."""
-    if points.shape[0] > MAX_POINTS and not thorough:
-        raise NotApplicable(
-            f"not computed for more than {MAX_POINTS:,} points; game.thorough = true asks for it"
-        )
-    gram = kernel.gram(points, points)
-    if not kernel.positive_definite:
-        spectrum = np.linalg.eigvalsh(gram)
-        if spectrum[0] < -1e-9 * abs(spectrum).max():
-            raise NotApplicable(f"the Gram matrix has the negative eigenvalue {spectrum[0]:.2g}")
+    count = points.shape[0]
+    if reason := kernel.refusal(points.shape[1] if points.ndim == 2 else 0):
+        raise NotApplicable(reason)
+    if count > MAX_POINTS:
         if kernel.positive_definite is False:
             raise NotApplicable("the kernel is not positive semidefinite")
+        if kernel.positive_definite and (features := _low_rank(kernel, points)) is not None:
+            return features
+        if 8 * _COPIES_OF_THE_GRAM_MATRIX * count**2 > MAX_BYTES:
+            raise NotApplicable(
+                f"not computed: the Gram matrix of {count:,} points is past the memory limit"
+            )
+        if not thorough:
+            raise NotApplicable(
+                f"not computed for more than {MAX_POINTS:,} points; game.thorough = true asks for it"
+            )
+    with np.errstate(all="ignore"):
+        gram = kernel.gram(points, points)
+    if not np.isfinite(gram).all():
+        raise NotApplicable("the kernel's values are not all finite numbers")
+    if not kernel.positive_definite and (witness := witness_against(gram)):
+        if witness.condition == "symmetry":
+            raise NotApplicable(f"the kernel is not symmetric: {witness}")
+        least = np.linalg.eigvalsh(gram)[0]
+        found = f"its Gram matrix has the eigenvalue {least:.2g}" if least < 0 else witness
+        raise NotApplicable(f"the kernel is not positive semidefinite: {found}")
+    if kernel.positive_definite is False:
+        raise NotApplicable("the kernel is not positive semidefinite")
     return solvers.features_of_gram(gram)
+
+
+def unavoidable_mistakes(points: Any, labels: Any, counts: Floats | None) -> float:
+    """The mistakes of the best of all functions: at each point, all but its commonest label."""
+    weights = np.ones(len(labels)) if counts is None else counts
+    pairs = np.column_stack([_identities(points), labels])
+    distinct, which = np.unique(pairs, axis=0, return_inverse=True)
+    starts = np.unique(distinct[:, 0], return_index=True)[1]
+    commonest = np.maximum.reduceat(np.bincount(which.ravel(), weights), starts)
+    return float(weights.sum() - commonest.sum())
+
+
+def _identities(points: Any) -> Any:
+    """A number for each row, which only equal rows share."""
+    if is_sparse(points):
+        points = points.sorted_indices()
+        points.eliminate_zeros()
+        spans = map(slice, points.indptr[:-1], points.indptr[1:])
+        keys = (points.indices[span].tobytes() + points.data[span].tobytes() for span in spans)
+    else:
+        # Adding zero makes -0.0 equal to 0.0.
+        keys = ((row + 0.0).tobytes() for row in points)
+    # A digest stands for each row, since the rows themselves may fill most of the memory.
+    seen: dict[bytes, int] = {}
+    return np.array([seen.setdefault(hashlib.sha256(key).digest(), len(seen)) for key in keys])
+
+
+def _low_rank(kernel: Kernel, points: Any) -> Floats | None:
+    """Pivoted Cholesky a column at a time, or None if the rank is too high for the budget."""
+    count = points.shape[0]
+    with np.errstate(all="ignore"):
+        lengths = np.sqrt(np.maximum(kernel.diagonal(points), 0.0))
+    # A kernel's column reads every point, at about the cost of ten multiplications an entry.
+    column_work = 10 * points.size + 100 * count
+    most = int(min(_LOW_RANK_WORK / column_work, (_LOW_RANK_WORK / count) ** 0.5, MAX_POINTS / 4))
+    if not np.isfinite(lengths).all():
+        return None
+    left = np.where(lengths > 0, 1.0, 0.0)
+    safe = np.where(lengths > 0, lengths, 1.0)
+    factor = np.zeros((most + 1, count))
+    for rank in range(most + 1):
+        pivot = int(left.argmax())
+        if left[pivot] <= _UNEXPLAINED:
+            return np.ascontiguousarray(factor[: max(rank, 1)].T * lengths[:, None])
+        column = kernel.gram(points, points[pivot : pivot + 1])[:, 0] / safe / safe[pivot]
+        factor[rank] = (column - factor[:rank, pivot] @ factor[:rank]) / np.sqrt(left[pivot])
+        left -= factor[rank] ** 2
+    return None

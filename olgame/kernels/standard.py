@@ -1,29 +1,45 @@
 """The standard kernels on vectors."""
 
+import math
 from typing import Any
 
 import attrs
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, is_sparse, read_only
 from ..components import compiled
+from ..errors import InputError
 from ..spaces import row_norms
 from ..vectors import dot
-from .base import Kernel
+from .base import VectorKernel
+from .products import inner_products, squared_norms
+
+_FINITE = [attrs.validators.gt(-math.inf), attrs.validators.lt(math.inf)]
+
+# Past this ‖x‖²/σ², u·u + v·v - 2u·v would lose the ninth digit of a Gaussian to cancellation.
+_FAR_FROM_ORIGIN = 1e6
 
 
-class _OfInnerProduct(Kernel):
+class _OfInnerProduct(VectorKernel):
+    by_products = True
+
     def shape(self, product: Any) -> Any:
         raise NotImplementedError
 
     def value(self, u: Floats, v: Floats) -> Any:
         return self.shape(dot(u, v))
 
-    def gram(self, rows: Any, columns: Any) -> Floats:
-        return np.asarray(self.shape(rows @ columns.T))
+    def of_products(self, uv: Any, uu: Any, vv: Any) -> Any:
+        return self.shape(uv)
+
+    def column(self, rows: Floats, x: Floats) -> Any:
+        return self.shape(rows @ x)
+
+    def gram(self, rows: Any, columns: Any = None) -> Floats:
+        return np.asarray(self.shape(inner_products(*self.matrices(rows, columns))))
 
     def diagonal(self, rows: Any) -> Floats:
-        return np.asarray(self.shape(row_norms(rows) ** 2))
+        return np.asarray(self.shape(squared_norms(*self.matrices(rows))))
 
 
 @compiled
@@ -44,11 +60,26 @@ class Polynomial(_OfInnerProduct):
 
     positive_definite = True
 
-    degree: int = attrs.field(default=2, validator=attrs.validators.ge(1))
-    offset: float = attrs.field(default=0.0, validator=attrs.validators.ge(0))
+    degree: int = attrs.field(default=2)
+    offset: float = attrs.field(default=0.0, validator=[attrs.validators.ge(0), *_FINITE])
+
+    @degree.validator
+    def _check_degree(self, field: Any, degree: Any) -> None:
+        if not isinstance(degree, int | np.integer) or degree < 1:
+            raise InputError(f"degree must be a whole number of at least 1, not {degree!r}")
 
     def shape(self, product: Any) -> Any:
-        return (product + self.offset) ** self.degree
+        # By squaring, since NumPy's power costs as much as ten multiplications.
+        base, left = product + self.offset, self.degree
+        while left % 2 == 0:
+            base *= base
+            left //= 2
+        power = base
+        while left > 1:
+            base, left = base * base, left // 2
+            if left % 2:
+                power = power * base
+        return power
 
 
 @compiled
@@ -58,8 +89,8 @@ class Sigmoid(_OfInnerProduct):
 
     positive_definite = False
 
-    scale: float = 1.0
-    offset: float = 0.0
+    scale: float = attrs.field(default=1.0, validator=_FINITE)
+    offset: float = attrs.field(default=0.0, validator=_FINITE)
 
     def shape(self, product: Any) -> Any:
         return np.tanh(self.scale * product + self.offset)
@@ -67,19 +98,98 @@ class Sigmoid(_OfInnerProduct):
 
 @compiled
 @attrs.frozen
-class Gaussian(Kernel):
+class Gaussian(VectorKernel):
     """exp(-‖u - v‖² / (2·sigma²))"""
 
-    positive_definite = True
+    positive_definite = interpolates = by_products = True
 
-    sigma: float = attrs.field(default=1.0, validator=attrs.validators.gt(0))
+    sigma: float = attrs.field(
+        default=1.0, validator=[attrs.validators.gt(1e-150), attrs.validators.lt(1e150)]
+    )
+
+    def fade(self, squared_distance: Any) -> Any:
+        return np.exp(squared_distance * (-0.5 / (self.sigma * self.sigma)))
 
     def value(self, u: Floats, v: Floats) -> Any:
-        return np.exp((2 * dot(u, v) - dot(u, u) - dot(v, v)) / (2 * self.sigma**2))
+        difference = u - v
+        return self.fade(dot(difference, difference))
 
-    def gram(self, rows: Any, columns: Any) -> Floats:
-        gaps = row_norms(rows)[:, None] ** 2 + row_norms(columns) ** 2 - 2 * rows @ columns.T
-        return np.asarray(np.exp(-np.maximum(gaps, 0.0) / (2 * self.sigma**2)))
+    def of_products(self, uv: Any, uu: Any, vv: Any) -> Any:
+        return self.fade(np.maximum(uu + vv - 2 * uv, 0.0))
+
+    def column(self, rows: Floats, x: Floats) -> Any:
+        return self.fade(np.square(rows - x) @ np.ones(len(x)))
+
+    def gram(self, rows: Any, columns: Any = None) -> Floats:
+        rows, columns = self.matrices(rows, columns)
+        above, beside = squared_norms(columns), squared_norms(rows)
+        farthest = max(above.max(initial=0.0), beside.max(initial=0.0))
+        if farthest > _FAR_FROM_ORIGIN * self.sigma**2:
+            return np.asarray(self.fade(_squared_distances(rows, columns)))
+        # In place, as these passes over memory cost as much as the products.
+        exponents = inner_products(rows, columns)
+        exponents -= above / 2
+        exponents -= beside[:, None] / 2
+        exponents *= 1 / self.sigma**2
+        return np.asarray(np.exp(exponents, out=exponents))
 
     def diagonal(self, rows: Any) -> Floats:
-        return np.ones(rows.shape[0])
+        return np.ones(self.matrices(rows)[0].shape[0])
+
+
+def _square_matrix(given: Any) -> Floats:
+    try:
+        matrix = np.array(given, dtype=float, order="C")
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1] or not np.isfinite(matrix).all():
+        raise InputError("matrix must be a square table of finite numbers")
+    return read_only(matrix)
+
+
+@compiled
+@attrs.frozen
+class Bilinear(VectorKernel):
+    """u'·matrix·v, which is an inner product if the matrix is symmetric and semidefinite."""
+
+    matrix: Any = attrs.field(converter=_square_matrix, eq=np.ndarray.tobytes)
+
+    @property
+    def positive_definite(self) -> bool | None:  # type: ignore[override]
+        from .mercer import witness_against
+
+        # Even a bad matrix may be sound on the points played, which is all that a bound needs.
+        return True if witness_against(self.matrix) is None else None
+
+    def refusal(self, dim: int) -> str | None:
+        size = len(self.matrix)
+        wrong = f"the kernel's matrix is {size} × {size}, but the inputs have {dim} coordinates"
+        return super().refusal(dim) or (wrong if dim != size else None)
+
+    def value(self, u: Floats, v: Floats) -> Any:
+        return dot(u, self.matrix @ v)
+
+    def column(self, rows: Floats, x: Floats) -> Any:
+        return rows @ (self.matrix @ x)
+
+    def gram(self, rows: Any, columns: Any = None) -> Floats:
+        rows, columns = self.matrices(rows, columns)
+        return inner_products(rows, columns @ self.matrix.T)
+
+    def diagonal(self, rows: Any) -> Floats:
+        (rows,) = self.matrices(rows)
+        return np.asarray((rows * (rows @ self.matrix)).sum(axis=1))
+
+
+def _squared_distances(rows: Any, columns: Any) -> Floats:
+    if not (is_sparse(rows) or is_sparse(columns)):
+        from scipy.spatial.distance import cdist
+
+        return np.asarray(cdist(rows, columns, "sqeuclidean"))
+    from scipy.sparse import csr_array
+
+    rows, columns = csr_array(rows), csr_array(columns)
+    distances = np.empty((rows.shape[0], columns.shape[0]))
+    for j in range(columns.shape[0]):
+        distances[:, j] = row_norms(rows - columns[np.full(rows.shape[0], j)]) ** 2
+    return distances

@@ -1,0 +1,239 @@
+"""Classification among many classes, against a linear or kernel score for each."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import attrs
+import numpy as np
+
+from ..arrays import Floats
+from ..bounds import Bound
+from ..comparators import Comparator, Separation
+from ..components import compiled
+from ..errors import InputError, NotApplicable
+from ..kernels.base import Kernel
+from ..protocols import Plays
+from ..solvers import multiclass as solvers
+from ..spaces import Choices, Space, Vectors
+from ..transcript import Transcript
+from .base import Referee, optional_positive
+from .linear import LinearGame
+from .rademacher import ball_average, sequential_rademacher
+
+if TYPE_CHECKING:
+    from ..prefix import Prefix
+
+MOST_CLASSES = 1_000
+_LOSSES = ("zero-one", "hinge", "logistic")
+
+
+def best_rival(scores: Floats, label: int) -> int:
+    """The first of the other classes with the highest score."""
+    rival = 1 if label == 0 else 0
+    for c in range(len(scores)):
+        if c != label and scores[c] > scores[rival]:
+            rival = c
+    return rival
+
+
+@compiled
+class ClassReferee(Referee):
+    def __init__(self, loss: str) -> None:
+        self.hinge, self.logistic = loss == "hinge", loss == "logistic"
+
+    def charge(self, x: Any, prediction: Floats, outcome: Any) -> Any:
+        label = int(outcome)
+        own, rival = prediction[label], prediction[best_rival(prediction, label)]
+        if self.logistic:
+            top, mass = max(own, rival), 0.0
+            for score in prediction:
+                mass += math.exp(score - top)
+            return top - own + math.log(mass)
+        return max(1.0 - (own - rival), 0.0) if self.hinge else 1.0 - (own > rival)
+
+
+@attrs.frozen
+class Multiclass(LinearGame):
+    """Vectors labelled from 0 to `classes` - 1. A prediction is a score for each class."""
+
+    kind = "multiclass"
+
+    dim: int | None = attrs.field(
+        default=None, validator=attrs.validators.optional(attrs.validators.ge(0))
+    )
+    classes: int | None = attrs.field(
+        default=None,
+        validator=attrs.validators.optional(
+            [attrs.validators.ge(2), attrs.validators.le(MOST_CLASSES)]
+        ),
+    )
+    loss: Literal["zero-one", "hinge", "logistic"] = attrs.field(
+        default="zero-one", kw_only=True, validator=attrs.validators.in_(_LOSSES)
+    )
+    kernel: Kernel | None = attrs.field(default=None, kw_only=True)
+    bias: bool = attrs.field(default=False, kw_only=True)
+    ball: float = attrs.field(default=1.0, kw_only=True, validator=optional_positive)
+    thorough: bool = attrs.field(default=False, kw_only=True)
+    radius: float | None = attrs.field(default=None, kw_only=True, validator=optional_positive)
+
+    def __attrs_post_init__(self) -> None:
+        if self.bias and self.dim == 0:
+            raise InputError("only vectors can have a bias appended")
+
+    @property
+    def objective(self) -> Any:
+        # Players look for this method to learn whether a game's comparator is one vector.
+        raise AttributeError("objective")
+
+    def prediction_space(self, plays: Plays) -> Space:
+        if plays != "score":
+            raise InputError("a prediction in this game is a score for each class")
+        return Vectors(self.classes or 0)
+
+    def outcome_space(self) -> Space:
+        return Choices(self.classes or MOST_CLASSES)
+
+    def referee(self, plays: Plays) -> Referee:
+        return ClassReferee(self.loss)
+
+    def mistake_referee(self) -> Referee:
+        return ClassReferee("zero-one")
+
+    def fitted_to(self, inputs: Any, outcomes: Any) -> Self:
+        space = self.outcome_space()
+        if outcomes.ndim != 1:
+            raise InputError(f"expected one class a row, not an array of shape {outcomes.shape}")
+        if len(wrong := outcomes[~space.admits(outcomes)]):
+            raise InputError(f"each class must be {space}, but the data has {wrong[0]:g}")
+        game = super().fitted_to(inputs, outcomes)
+        return game.with_defaults(classes=max(int(outcomes.max()) + 1, 2))
+
+    def completed(self) -> Self:
+        return super().completed().with_defaults(classes=3)
+
+    def mistakes(self, transcript: Transcript, plays: Plays) -> Floats | None:
+        return solvers.class_losses("zero-one", transcript.predictions, transcript.outcomes)
+
+    def total(self, loss: str, transcript: Transcript) -> float:
+        """What the player's scores lost under any of the three losses."""
+        return float(solvers.class_losses(loss, transcript.predictions, transcript.outcomes).sum())
+
+    def test_error(self, predictions: Any, outcomes: Any) -> float:
+        # A class that the player has no score for is a mistake.
+        known = self.outcome_space().admits(outcomes)
+        gaps = solvers.class_gaps(predictions[known], outcomes[known].astype(int))
+        return float((len(outcomes) - (gaps > 0).sum()) / len(outcomes))
+
+    def leader_refusal(self) -> str | None:
+        return "the multiclass leader needs a solver in every round, and is NP-hard for mistakes"
+
+    def comparator(self, transcript: Transcript) -> Comparator:
+        try:
+            if not self.dim and self.kernel is None:
+                raise NotApplicable("inputs that are not vectors need a game.kernel")
+            if self.loss == "zero-one":
+                return transcript.remember("mistakes", lambda: self._fewest_mistakes(transcript))
+            return self.fit(transcript, self.loss, self.ball, kernel=self.kernel)
+        except NotApplicable as reason:
+            at_zero = math.log(self.classes or 1) if self.loss == "logistic" else 1.0
+            return Comparator(f"equal scores ({reason})", at_zero * len(transcript), 0.0, norm=0.0)
+
+    def best_losses(self, transcript: Transcript) -> Floats | None:
+        if self.loss == "zero-one" and self.comparator(transcript).loss == 0:
+            return np.zeros(len(transcript))
+        return None
+
+    def fit(
+        self,
+        transcript: Transcript,
+        loss: Any,
+        ball: float,
+        norm: str = "l2",
+        ridge: float = 0.0,
+        kernel: Any = None,
+    ) -> Comparator:
+        """The least total "hinge" or "logistic" loss, over a ball of scores for all classes."""
+        if loss not in _LOSSES[1:] or norm != "l2" or ridge or ball == math.inf:
+            raise NotApplicable("this game fits the hinge and logistic losses on an l2 ball only")
+
+        def solve() -> Comparator:
+            found = solvers.best_multiclass(
+                *self._problem(transcript, kernel), loss, ball, self.thorough
+            )
+            return _comparator(found, kernel, f" of norm ≤ {ball:g}")
+
+        return transcript.remember(("fit", loss, ball, id(kernel)), solve)
+
+    def separation(self, transcript: Transcript, kernel: Any = None) -> Separation:
+        """The largest lead of every true class over its rivals, for weights of norm 1 in all."""
+        return _separation(self._margin(transcript, kernel), "the classes are not separable")
+
+    def separations_from_the_rest(self, transcript: Transcript, kernel: Any) -> list[Separation]:
+        """Each class's own margin against all the others."""
+
+        def solve(c: int) -> Any:
+            x, y, _, classes = self._problem(transcript, kernel)
+            return solvers.margin_from_the_rest(x, y, classes, c, self.thorough)
+
+        return [
+            _separation(
+                transcript.remember(("rest", c, id(kernel)), functools.partial(solve, c)),
+                f"class {c} is not separable from the rest",
+            )
+            for c in range(self.classes or 0)
+        ]
+
+    def bounds(self) -> Sequence[Bound]:
+        if self.loss == "zero-one":
+            return [sequential_rademacher(lambda p: p.rounds / 2, "n/2", exact=False)]
+
+        def average(prefix: "Prefix") -> float:
+            promised = self.radius if self.kernel is None else None
+            radius = max(prefix.radius_in(self.kernel), promised or 0.0)
+            return ball_average(prefix, self.ball, "l2", radius)
+
+        return [
+            sequential_rademacher(average, "W·R·√n", exact=False, lipschitz=lambda p: math.sqrt(2))
+        ]
+
+    def _problem(self, transcript: Transcript, kernel: Any) -> tuple[Any, Any, Floats, int]:
+        x, y, counts = self.features(transcript, kernel)
+        return x, y, np.ones(len(y)) if counts is None else counts, self.classes or 0
+
+    def _margin(self, transcript: Transcript, kernel: Any) -> Any:
+        def solve() -> Any:
+            x, y, _, classes = self._problem(transcript, kernel)
+            return solvers.multiclass_margin(x, y, classes, self.thorough)
+
+        return transcript.remember(("margin", id(kernel)), solve)
+
+    def _fewest_mistakes(self, transcript: Transcript) -> Comparator:
+        if self.kernel is not None and self.kernel.interpolates:
+            from ..kernels.features import unavoidable_mistakes
+
+            examples = transcript.remember("examples", transcript.examples)
+            return Comparator("the kernel's scores", unavoidable_mistakes(*examples))
+        found = solvers.fewest_multiclass_mistakes(
+            *self._problem(transcript, self.kernel),
+            self._margin(transcript, self.kernel),
+            self.thorough,
+        )
+        return _comparator(found, self.kernel, "")
+
+
+def _comparator(found: Any, kernel: Any, size: str) -> Comparator:
+    if kernel is None:
+        return Comparator(
+            f"linear scores{size}", found.loss, found.lower, found.weights, found.norm
+        )
+    return Comparator(f"the kernel's scores{size}", found.loss, found.lower, norm=found.norm)
+
+
+def _separation(found: Any, otherwise: str) -> Separation:
+    if found.separable:
+        return Separation(found.lower, found.upper)
+    if found.separable is None:
+        raise NotApplicable("the margin is not computed; game.thorough = true asks for it")
+    raise NotApplicable(f"{otherwise}, to within rounding error")

@@ -1,0 +1,270 @@
+"""The best matrix of class weights in hindsight. Its norm is Frobenius', and a row is a class."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Integers, Matrix
+from ..errors import NotApplicable
+from ..limits import MAX_BYTES
+from .conic import Program, triplets
+from .margin import max_margin
+from .mistakes import fewest_mistakes
+from .problem import GAP, Region
+from .rows import EPSILON, row_norms, used_columns
+from .solution import Margin, Solution
+
+# Multiplications allowed to a default solve: in one cone factorisation, and in all of a descent.
+_CONE_WORK = 10**8
+_DESCENT_WORK = 3 * 10**9
+_MOST_STEPS = 5000
+_THOROUGH_FACTOR = 100
+# Entries of the inputs times the classes, past which no margin is sought by default.
+_MARGIN_SIZE = 2 * 10**6
+_NOT_COMPUTED = Margin(0.0, math.inf, None, None)
+
+
+def class_gaps(scores: Floats, y: Integers) -> Floats:
+    """How far each row's true class is ahead of its best rival."""
+    rows = np.arange(len(y))
+    rivals = np.array(scores, dtype=float)
+    rivals[rows, y] = -np.inf
+    gaps: Floats = scores[rows, y] - rivals.max(axis=1)
+    return gaps
+
+
+def class_losses(loss: str, scores: Floats, y: Integers) -> Floats:
+    """The "zero-one", "hinge" or "logistic" loss of each row of scores."""
+    if loss == "logistic":
+        return _soft_maximum(scores - scores[np.arange(len(y)), y, None], 1.0)[0]
+    gaps = class_gaps(scores, y)
+    return np.maximum(1 - gaps, 0.0) if loss == "hinge" else 1.0 - (gaps > 0)
+
+
+def multiclass_margin(x: Matrix, y: Integers, classes: int, thorough: bool = False) -> Margin:
+    """The greatest least gap over weights of unit norm, as a binary problem (Kesler's)."""
+    from scipy.sparse import csr_array
+
+    if _too_large(x, classes, thorough):
+        return _NOT_COMPUTED
+    rows, columns, values = triplets(x)
+    # Each of these is held in several arrays of indices and values at once.
+    if 8 * 20 * len(values) * (classes - 1) > MAX_BYTES:
+        raise NotApplicable("the margin is not computed: its program is past the memory limit")
+    width = x.shape[1]
+    # Row (i, step) holds x_i in its own class's columns, and -x_i in those of a rival.
+    steps = np.arange(1, classes)[:, None]
+    places = (rows * (classes - 1) + steps - 1).ravel()
+    own = np.tile(y[rows] * width + columns, classes - 1)
+    rival = ((y[rows] + steps) % classes * width + columns).ravel()
+    values = np.tile(values, classes - 1)
+    differences = csr_array(
+        (np.r_[values, -values], (np.r_[places, places], np.r_[own, rival])),
+        shape=(len(y) * (classes - 1), classes * width),
+    )
+    found = max_margin(differences, np.ones(differences.shape[0]), thorough=thorough)
+    weights = None if found.weights is None else found.weights.reshape(classes, width)
+    return Margin(found.lower, found.upper, weights, found.separable)
+
+
+def margin_from_the_rest(x: Matrix, y: Integers, classes: int, c: int, thorough: bool) -> Margin:
+    """The binary margin of class `c` against all others."""
+    if _too_large(x, classes, thorough):
+        return _NOT_COMPUTED
+    return max_margin(x, np.where(y == c, 1.0, -1.0), thorough=thorough)
+
+
+def _too_large(x: Matrix, classes: int, thorough: bool) -> bool:
+    return not thorough and x.size * classes > _MARGIN_SIZE
+
+
+def best_multiclass(
+    x: Matrix, y: Integers, counts: Floats, classes: int, loss: str, ball: float, thorough: bool
+) -> Solution:
+    """Minimises the summed "hinge" or "logistic" loss over the ball."""
+    narrow, lift = used_columns(x)
+    problem = _Problem(narrow, y, counts, classes, loss, ball)
+    factor = _THOROUGH_FACTOR if thorough else 1
+    if narrow.shape[1]:
+        if loss == "hinge" and len(y) * problem.weights.size**2 <= _CONE_WORK * factor:
+            _solve_cones(problem)
+        _descend(problem, factor)
+    else:
+        problem.lower = problem.upper
+    weights = np.array([lift(row) for row in problem.weights])
+    norm = float(np.linalg.norm(weights))
+    return Solution(problem.upper, min(problem.lower, problem.upper), weights, norm)
+
+
+def fewest_multiclass_mistakes(
+    x: Matrix, y: Integers, counts: Floats, classes: int, margin: Margin, thorough: bool
+) -> Solution:
+    """Exact where `margin` separates the rows, and an interval otherwise."""
+    if margin.weights is not None and (class_gaps(x @ margin.weights.T, y) > 0).all():
+        return Solution(0.0, 0.0, margin.weights, 1.0)
+    scale = float(row_norms(x).max()) or 1.0
+    cheap = _too_large(x, classes, thorough)
+    trials = (
+        best_multiclass(x, y, counts, classes, "logistic", reach / scale, thorough).weights
+        for reach in ((1e2,) if cheap else (1e2, 1e4))
+    )
+    loss, weights = min(
+        ((float(counts @ class_losses("zero-one", x @ w.T, y)), w) for w in trials),
+        key=lambda trial: trial[0],
+    )
+    lower = float(counts.min()) if margin.separable is False else 0.0
+    if lower < loss and not cheap:
+        lower = max(lower, _pairwise_mistakes(x, y, counts, x @ weights.T, thorough))
+    return Solution(loss, min(lower, loss), weights, float(np.linalg.norm(weights)))
+
+
+def _pairwise_mistakes(
+    x: Matrix, y: Integers, counts: Floats, scores: Floats, thorough: bool
+) -> float:
+    """Two classes' weights differ by a halfspace, so disjoint pairs' least mistakes add up."""
+
+    def confusion(pair: tuple[int, int]) -> float:
+        return sum(
+            counts[(y == a) & (scores[:, a] <= scores[:, b])].sum() for a, b in (pair, pair[::-1])
+        )
+
+    total, taken = 0.0, set[int]()
+    for pair in sorted(itertools.combinations(np.unique(y), 2), key=confusion, reverse=True):
+        if taken.isdisjoint(pair) and confusion(pair):
+            taken.update(pair)
+            rows = np.flatnonzero(np.isin(y, pair))
+            signs = np.where(y[rows] == pair[0], 1.0, -1.0)
+            total += fewest_mistakes(x[rows], signs, counts=counts[rows], thorough=thorough).lower
+    return total
+
+
+class _Problem:
+    """The best checked bounds so far. Both losses are maxima over distributions on the classes."""
+
+    def __init__(
+        self, x: Any, y: Integers, counts: Floats, classes: int, loss: str, ball: float
+    ) -> None:
+        self.x, self.y, self.counts, self.loss, self.ball = x, y, counts, loss, ball
+        self.truth = np.eye(classes)[y]
+        self.weights = np.zeros((classes, x.shape[1]))
+        self.upper, self.lower = math.inf, 0.0
+        self.offer_weights(self.weights, np.zeros(self.truth.shape))
+        self._negligible = 1e-14 * self.upper
+
+    def solved(self) -> bool:
+        return self.upper - self.lower <= 100 * GAP * self.upper + self._negligible
+
+    def project(self, weights: Floats) -> Floats:
+        size = np.linalg.norm(weights)
+        return weights * (self.ball / size * (1 - 2 * EPSILON)) if size > self.ball else weights
+
+    def offer_weights(self, weights: Floats, scores: Floats) -> None:
+        value = float(self.counts @ class_losses(self.loss, scores, self.y))
+        if value < self.upper:
+            self.upper, self.weights = value, weights
+
+    def offer_shares(self, shares: Floats) -> Floats:
+        """Weak duality, for a distribution over classes in each row. Returns their gradient."""
+        gradient: Floats = (self.x.T @ (self.counts[:, None] * (shares - self.truth))).T
+        if self.loss == "hinge":
+            intercepts = (shares * (1 - self.truth)).sum(axis=1)
+        else:
+            intercepts = -(shares * np.log(np.maximum(shares, 1e-300))).sum(axis=1)
+        value = float(self.counts @ intercepts - self.ball * np.linalg.norm(gradient))
+        if value > self.lower:
+            self.lower = value
+        return gradient
+
+    def smoothed(self, scores: Floats, warmth: float) -> tuple[float, Floats]:
+        """The loss with a soft maximum in place of the hinge's, and that maximum's shares."""
+        excess = scores - scores[np.arange(len(self.y)), self.y, None]
+        if self.loss == "hinge":
+            excess += 1 - self.truth
+        values, shares = _soft_maximum(excess, warmth)
+        return float(self.counts @ values), shares
+
+
+def _soft_maximum(values: Floats, warmth: float) -> tuple[Floats, Floats]:
+    top = values.max(axis=1)
+    shares = np.exp((values - top[:, None]) / warmth)
+    totals = shares.sum(axis=1)
+    return top + warmth * np.log(totals), shares / totals[:, None]
+
+
+def _descend(problem: _Problem, factor: int) -> None:
+    """Accelerated projected gradient, with restarts. The hinge's smoothing follows the gap down."""
+    # The last term is what the exponentials and the rest cost, counted in multiplications.
+    work = len(problem.weights) * (2 * problem.x.size + 300 * len(problem.y))
+    steps = factor * min(max(_DESCENT_WORK // work, 20), _MOST_STEPS)
+    weights = ahead = problem.weights
+    scores = scores_ahead = problem.x @ weights.T
+    warmth, momentum = 1.0, 1.0
+    curvature = float(problem.counts @ row_norms(problem.x) ** 2) / 100
+    for _ in range(steps):
+        if problem.solved():
+            return
+        value, shares = problem.smoothed(scores_ahead, warmth)
+        gradient = problem.offer_shares(shares)
+        while math.isfinite(curvature):
+            new = problem.project(ahead - gradient / curvature)
+            new_scores, move = problem.x @ new.T, new - ahead
+            promised = value + np.vdot(gradient, move) + curvature / 2 * np.vdot(move, move)
+            if problem.smoothed(new_scores, warmth)[0] <= promised + 1e-13 * value:
+                break
+            curvature *= 2
+        else:
+            return
+        problem.offer_weights(new, new_scores)
+        curvature *= 0.95
+        following = (1 + math.sqrt(1 + 4 * momentum**2)) / 2
+        if np.vdot(move, new - weights) < 0:
+            momentum = following = 1.0
+        if problem.loss == "hinge":
+            unsolved = np.vdot(gradient, ahead) + problem.ball * np.linalg.norm(gradient)
+            if unsolved < (problem.upper - problem.lower) / 2:
+                warmth *= 0.7
+        push = (momentum - 1) / following
+        ahead, scores_ahead = (
+            new + push * (new - weights),
+            new_scores + push * (new_scores - scores),
+        )
+        weights, scores, momentum = new, new_scores, following
+
+
+def _solve_cones(problem: _Problem) -> None:
+    """The hinge as a cone program in the weights, the scores and the losses."""
+    (height, classes), size = problem.truth.shape, problem.weights.size
+    unit = min(problem.ball, 1 / float(row_norms(problem.x).max()))
+    rows, columns, values = triplets(problem.x)
+    each = np.arange(classes)[:, None]
+    cell = np.arange(height * classes)
+    owner = cell // classes
+    rival = np.flatnonzero(problem.truth.ravel() == 0)
+
+    program = Program(size + len(cell) + height)
+    program.require(
+        "Zero",
+        np.zeros(len(cell)),
+        (
+            (rows * classes + each).ravel(),
+            (columns + each * problem.x.shape[1]).ravel(),
+            np.tile(values * unit, classes),
+        ),
+        (cell, size + cell, -1.0),
+    )
+    hinges = program.require(
+        "Nonnegative",
+        problem.truth.ravel() - 1,
+        (rival, size + rival, 1.0),
+        (rival, size + owner[rival] * classes + problem.y[owner[rival]], -1.0),
+        (cell, size + len(cell) + owner, -1.0),
+    )
+    program.require_ball(Region(problem.ball), np.full(size, unit))
+    linear = np.r_[np.zeros(size + len(cell)), problem.counts / problem.counts.mean()]
+    primal, dual = program.solve(linear, (cell[:0], cell[:0], np.empty(0)))
+    weights = problem.project(unit * primal[:size].reshape(classes, -1))
+    problem.offer_weights(weights, problem.x @ weights.T)
+    shares = np.maximum(dual[hinges].reshape(height, classes), 1e-300)
+    problem.offer_shares(shares / shares.sum(axis=1, keepdims=True))

@@ -1,0 +1,56 @@
+"""Projected gradient descent on a convex loss of class scores."""
+
+import math
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+import olgame
+
+from ._learners import Learner
+from ._steps import Steps
+
+
+@attrs.define(slots=False)
+class ClassDescent(Learner):
+    """A subclass names its `loss` and supplies `pull`, whose norm is at most √2."""
+
+    games = ("multiclass",)
+    loss: ClassVar[str]
+
+    eta: float | None = attrs.field(
+        default=None, kw_only=True, validator=attrs.validators.optional(attrs.validators.gt(0))
+    )
+    anytime: bool = attrs.field(default=False, kw_only=True)
+
+    def start(self, game: Any, rng: np.random.Generator) -> None:
+        super().start(game, rng)
+        radius = self.promised_radius(game)
+        steepest = radius and math.sqrt(2) * radius
+        self.steps = Steps(self.eta, self.anytime, game.ball, steepest, game.rounds)
+        self.ball, self.rounds = game.ball, 0
+
+    def pull(self, scores: Any, label: int) -> Any:
+        """Minus the loss's gradient in the scores."""
+        raise NotImplementedError
+
+    def update(self, x: Any, prediction: Any, outcome: int) -> None:
+        self.f.count_round()
+        self.rounds += 1
+        pull = self.pull(prediction, outcome)
+        strength = olgame.squared_norm(pull)
+        if strength > 0:
+            step = self.steps.size(self.rounds, strength * self.f.squared_length(x))
+            self.f.descend(x, outcome, step * pull, prediction, self.ball)
+
+    def guarantees(self, game: Any) -> list[olgame.Bound]:
+        def regret(prefix: olgame.Prefix) -> float:
+            best = prefix.fit(self.loss, ball=game.ball, kernel=self.space)
+            return game.total(self.loss, prefix.transcript) - prefix.least(best)  # type: ignore[no-any-return]
+
+        def steepest(prefix: olgame.Prefix) -> float:
+            return math.sqrt(2) * prefix.radius_in(self.space)
+
+        bound = self.steps.guarantee(steepest, limits=f"{self.loss} regret", observed=regret)
+        return self.within_budget([bound])
