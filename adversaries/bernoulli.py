@@ -16,6 +16,7 @@ class Bernoulli(olgame.Adversary):
     """
 
     games = ("experts",)
+    oblivious = True
 
     means: list[float] | None = attrs.field(default=None)
 

@@ -18,6 +18,7 @@ class Disjunction(olgame.Adversary):
     """
 
     games = ("classification",)
+    oblivious = True
 
     relevant: int = attrs.field(default=3, validator=attrs.validators.ge(1))
     density: float = attrs.field(default=0.5, validator=probability)

@@ -83,6 +83,8 @@ def _read(
     # Each file drops its own incomplete rows, and the rest must stay paired.
     places = experts.rows.searchsorted(forecasts.rows), outcomes.rows.searchsorted(targets.rows)
     _, here, there = np.intersect1d(*places, return_indices=True)
+    if not len(here):
+        raise olgame.InputError(f"{experts.path}: no row has both its forecasts and its outcome.")
     advice = forecasts.numbers(columns)
     with np.errstate(over="ignore"):
         errors = np.abs(advice.values[here] - targets.columns[0].numbers[there, None])
@@ -93,7 +95,7 @@ def _read(
     notes = [*forecasts.notes, *(targets.notes if own is None else ())]
     if advice.columns:
         best = int(losses.sum(axis=0).argmin())
-        notes.append(f"The forecaster with the least {loss} error is {advice.columns[best]!r}.")
+        notes.append(f"Over the whole file, {advice.columns[best]!r} has the least {loss} error.")
     return Recording(None, losses, notes=notes)
 
 

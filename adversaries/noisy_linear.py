@@ -18,6 +18,7 @@ class NoisyLinear(olgame.Adversary):
     """
 
     games = ("regression",)
+    oblivious = True
 
     noise: float = attrs.field(
         default=0.1, validator=[attrs.validators.ge(0), attrs.validators.lt(math.inf)]

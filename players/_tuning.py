@@ -27,4 +27,9 @@ def promised_gradient(game: Any) -> float:
 
 def measured_gradient(prefix: olgame.Prefix) -> float:
     """The largest Euclidean norm of a gradient in the ball, on these rounds."""
-    return float(prefix.game.gradient_bound(prefix.radius, prefix))
+    game = prefix.game
+    steepest = game.gradient_bound(prefix.radius, prefix)
+    if game.norm == "l1":
+        in_each_coordinate = game.gradient_bound(prefix.peak("coordinate"), prefix)
+        steepest = min(steepest, in_each_coordinate * math.sqrt(game.dim))
+    return float(steepest)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocols import Adversary
+from ..protocols import Adversary, Player, Plays
 from ..spaces import Choices, Labels, Vectors
 
 # Each ranks a move by the player's loss on it and by the size of the prediction; the greatest wins.
@@ -44,10 +44,10 @@ class Chooser(Adversary):
         self.totals = np.zeros(1 if self.panel is None else self.panel.size)
         self.seen: dict[Hashable, Any] = {}
 
-    def show(self, t: int, player: Any) -> Any:  # type: ignore[override]
-        plays = player._player.plays
+    def meet(self, plays: Plays, clone: Callable[[], Player]) -> None:
         self.draws, self.referee = plays == "draw", self.game.referee(plays)
 
+    def show(self, t: int, player: Any) -> Any:  # type: ignore[override]
         def promise(group: list[int]) -> tuple[float, float]:
             x = self.inputs[group[0]]
             expected = self._recalled(group) if self.draws else player.score(x)

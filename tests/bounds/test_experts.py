@@ -2,7 +2,7 @@ from bounds.registry import covers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from olgame.players.hedge import Hedge
+from olgame.players import Hedge
 from olgame.testing import adaptive_adversaries, assert_bound, expert_losses
 
 RANGES = st.sampled_from([(0.0, 1.0), (-1.0, 1.0), (2.0, 50.0)])
