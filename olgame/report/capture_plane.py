@@ -108,8 +108,9 @@ def _hypothesis(player: Player, frame: _Frame, bias: bool, binary: bool) -> dict
     else:
         if scores.ndim == 1:
             scores = np.eye(int(scores.max()) + 2)[scores.astype(int)]
-        others = (np.delete(scores, label, axis=1).max(axis=1) for label in range(scores.shape[1]))
-        leads = [own - rival for own, rival in zip(scores.T, others, strict=True)]
+        # Each class is painted over those before it, so that no gap opens where three meet.
+        rivals = np.maximum.accumulate(scores, axis=1)[:, :-1]
+        leads = [np.ones(len(scores)), *(scores[:, 1:] - rivals).T]
     state: dict[str, Any] = {"regions": [_rings(frame.contours(lead)) for lead in leads]}
     support = getattr(player, "support_vectors", None)
     if support is None:

@@ -39,7 +39,7 @@ def walk_chart(pairing: str, walk: Mapping[str, Any]) -> Chart:
         "Each point is the middle of the thresholds that still fit every label, so either label"
         " can be given and half of them survive it. On the right each round is magnified twice as"
         " much as the last, and the game never gets easier: the player erred in"
-        f" {sum(walk['wrong'][:rows])} of these {counted(rows, 'round')}, while the threshold"
+        f" {sum(walk['wrong'][:rows])} of {counted(rows, 'round')} shown, while the threshold"
         " makes no mistake."
     )
 

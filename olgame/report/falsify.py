@@ -25,7 +25,7 @@ from .blocks import (
 )
 from .lines import Line, line_chart
 from .regret import settings
-from .style import COLOURS, INK, sheet, tick
+from .style import COLOURS, INK, sheet, short, tick
 from .tables import ratio_cell
 
 _MOST_COUNTEREXAMPLES, _MOST_CHARTS = 5, 8
@@ -58,7 +58,7 @@ def page(run: Run) -> Page:
 
 
 def _whose(finding: Finding) -> str:
-    return f"{finding['name']} for {finding['player']}{settings(finding['sweep'])}"
+    return f"{short(finding['player'])}'s bound “{finding['name']}”{settings(finding['sweep'])}"
 
 
 def _findings_table(findings: Sequence[Finding]) -> Table:
@@ -95,7 +95,7 @@ def _trace_chart(title: str, said: str, finding: Finding, played: Finding, broke
     lines = [
         Line(finding["player"], trace["rounds"], trace["observed"], owner=0),
         Line(
-            finding["statement"] or finding["name"],
+            f"{finding['statement'] or finding['name']} (guarantee)",
             trace["rounds"],
             trace["values"],
             "guarantee",
@@ -108,7 +108,7 @@ def _trace_chart(title: str, said: str, finding: Finding, played: Finding, broke
 def _closest(finding: Finding) -> Chart:
     said = f"This is the worst of {counted(finding['matches_played'], 'match', 'matches')} tried."
     if finding["ratio"] is not None:
-        said += f" It ends at {finding['ratio']:.1%} of the dashed bound."
+        said += f" It ends at {finding['ratio']:.1%} of the bound."
     title = f"The worst sequence against {_whose(finding)}"
     return _trace_chart(title, said, finding, finding["best"], broken=False)
 
@@ -118,7 +118,7 @@ def _counterexample(finding: Finding) -> Iterator[Block]:
     mean = f" as a mean of {played['repeats']:,} runs" * (played["repeats"] > 1)
     said = (
         f"After {counted(played['rounds'], 'round')}, {finding['limits']} ="
-        f" {played['observed']:.6g}{mean}, where the dashed bound allows {played['value']:.6g}."
+        f" {played['observed']:.6g}{mean}, where the bound allows {played['value']:.6g}."
     )
     if _has_trace(played):
         yield _trace_chart(title, said, finding, played, broken=True)
@@ -127,7 +127,7 @@ def _counterexample(finding: Finding) -> Iterator[Block]:
         heading = f"The moves that break {_whose(finding)}"
         said = (
             "Each column is a round and each row a coordinate of a move, blue where it is positive"
-            " and orange where it is negative. Look for the pattern that the adversary repeats."
+            " and orange where it is negative."
         )
         yield Chart(heading, said, lambda: _draw_moves(heading, grids))
     rows = [

@@ -11,10 +11,15 @@ from matplotlib.figure import Figure
 
 from ..arrays import Floats
 from .blocks import Chart, listed
-from .style import COLOURS, GREY, INK, MARKERS, add_legend, shade, sheet, short, tick
+from .style import GREY, INK, MARKERS, add_legend, look, shade, sheet, short, tick
 
 Scale = Literal["linear", "log-log", "log-x"]
 BOTH: tuple[Scale, ...] = ("linear", "log-log")
+_PANELS = {
+    "linear": "linear axes",
+    "log-x": "logarithmic horizontal axis",
+    "log-log": "logarithmic axes",
+}
 
 # Several bounds of one kind take its patterns in turn.
 _DASHES = {
@@ -42,6 +47,8 @@ class Line:
     """Or the kind of bound."""
     owner: int | None = None
     """Chooses the colour and the marker. A bound that several curves share has none."""
+    whose: str = ""
+    """For the legend: the curves that a bound is about, where that is not all of them."""
     bands: Sequence[tuple[Any, Any]] = ()
     """Pairs of lower and upper edges. Each is shaded more faintly than the one before."""
     doubt: tuple[Any, Any] | None = None
@@ -68,6 +75,8 @@ def line_chart(
     remarks = [caption]
     if huge:
         remarks.append(f"Too large to draw: {listed([line.label for line in huge])}.")
+    if all(len(line.x) == 1 for line in lines):
+        scales = ["linear"]
     if "log-log" in scales and not any((ln.y > 0).any() for ln in lines if ln.role == "measured"):
         remarks.append("No value is above zero, so there is no log-log view.")
         scales = [scale for scale in scales if scale != "log-log"] or ["log-x"]
@@ -82,7 +91,7 @@ def line_chart(
             handles = _panel(axes, lines, scale, names)
             axes.set(xlabel=short(labels[0], 50), ylabel=short(labels[1]))
             if len(scales) > 1:
-                axes.set_title("linear axes" if scale == "linear" else "logarithmic axes")
+                axes.set_title(_PANELS[scale])
         add_legend(figure, handles)
         return figure
 
@@ -92,24 +101,37 @@ def line_chart(
 
 def _merged(lines: Sequence[Line]) -> list[Line]:
     """Curves first and then bounds, with a bound that several curves share drawn once."""
-    kept = [line for line in lines if line.role == "measured"]
-    for line in (line for line in lines if line.role != "measured"):
-        twin = next((other for other in kept if _same(line, other)), None)
-        if twin is None or line.broken_at or twin.broken_at:
-            kept.append(line)
+    curves = [line for line in lines if line.role == "measured"]
+    bounds: list[list[Line]] = []
+    for line in (line for role in _DASHES for line in lines if line.role == role):
+        twins = next((twins for twins in bounds if _same(line, twins[0])), None)
+        if twins is None:
+            bounds.append([line])
         else:
-            kept[kept.index(twin)] = attrs.evolve(twin, owner=None)
-    # The adversary's and the game's bounds take a player's colour only where players differ.
-    labels = [line.label for line in kept]
-    return [
-        attrs.evolve(line, owner=None)
-        if line.role in ("lower", "reference") and labels.count(line.label) == 1
-        else line
-        for line in kept
-    ]
+            twins.append(line)
+    return curves + [_attributed(twins, curves) for twins in bounds]
+
+
+def _attributed(twins: Sequence[Line], curves: Sequence[Line]) -> Line:
+    """A bound that is not everyone's says whose it is, in words as well as in colour."""
+    bound = twins[0]
+    owners = [curve.label for curve in curves if curve.owner in {twin.owner for twin in twins}]
+    if len(owners) == len(curves):
+        alone = len(curves) == 1 and bound.role == "guarantee"
+        return bound if alone else attrs.evolve(bound, owner=None)
+    if owners == [_name(bound)]:
+        return bound
+    return attrs.evolve(bound, whose=listed([short(owner, 30) for owner in owners], 3))
+
+
+def _name(bound: Line) -> str:
+    """Its label, without the kind that follows in brackets."""
+    return bound.label.rsplit(" (", 1)[0]
 
 
 def _same(one: Line, other: Line) -> bool:
+    if one.broken_at or other.broken_at:
+        return False
     if (one.label, one.role, one.x[-1]) != (other.label, other.role, other.x[-1]):
         return False
     _, here, there = np.intersect1d(one.x, other.x, return_indices=True)
@@ -132,7 +154,8 @@ def _panel(
     handles = []
     for line in lines:
         limits = axes.dataLim.frozen()
-        handles.append((_draw(axes, line, lines, scale), _entry(line, curves)))
+        entry = f"{line.label} for {line.whose}" if line.whose else line.label
+        handles.append((_draw(axes, line, lines, scale), entry))
         if scale != "log-log" and line.role != "measured" and _top([line]) > reach:
             axes.dataLim.set(limits)
             _point_upwards(axes, line)
@@ -141,28 +164,25 @@ def _panel(
         style: dict[str, Any] = {"ls": "", "marker": "*", "ms": 15, "mec": "white", "zorder": 9}
         (star,) = axes.plot(*np.array(broken).T, color=INK, **style)
         handles.append((star, "first violation found"))
+    if scale != "log-log":
+        axes.update_datalim([(1, 0)], updatex=False)
     axes.autoscale_view()
     if scale != "log-log":
         low, high = axes.get_ylim()
-        low, high = min(low, -0.03 * high), max(high, -0.03 * low)
         axes.set_ylim(low, high + (high - low) * 0.08 * len(axes.texts))
         axes.axhline(0, color=GREY, lw=0.6, zorder=1)
     _label_ticks(axes, lines, scale, names)
     return handles
 
 
-def _entry(line: Line, curves: Sequence[Line]) -> str:
-    """A line's words in the legend. Colour alone must not be what says whose bound it is."""
-    owners = [curve.label for curve in curves if curve.owner == line.owner]
-    if line.role == "measured" or len(curves) == 1 or not owners:
-        return line.label
-    return f"{line.label} for {short(owners[0], 30)}"
+def _colour(line: Line) -> str:
+    if line.owner is None:
+        return GREY if line.role == "reference" else INK
+    return look(line.owner)[0]
 
 
 def _draw(axes: Axes, line: Line, lines: Sequence[Line], scale: Scale) -> Any:
-    shared = GREY if line.role == "reference" else INK
-    colour = shared if line.owner is None else COLOURS[line.owner % len(COLOURS)]
-    y = line.y
+    colour, y = _colour(line), line.y
     if scale == "log-log":
         # A solver's rounding error would otherwise stretch the axis by ten powers.
         y = np.where(y > 1e-7 * min(_top([line]), 1.0), y, np.nan)
@@ -170,7 +190,7 @@ def _draw(axes: Axes, line: Line, lines: Sequence[Line], scale: Scale) -> Any:
     style: dict[str, Any]
     if line.role == "measured":
         marked = _marked(line.x, scale, (peers.index(line) + 0.5) / len(peers))
-        style = {"color": colour, "marker": MARKERS[(line.owner or 0) % len(MARKERS)]}
+        style = {"color": colour, "marker": MARKERS[look(line.owner or 0)[1]]}
         style |= {"markevery": marked, "lw": 2.1, "ms": 6.5, "mec": "white", "mew": 0.8}
         style |= {"ls": "", "zorder": 3} if line.dotted else {}
     else:
@@ -184,7 +204,8 @@ def _draw(axes: Axes, line: Line, lines: Sequence[Line], scale: Scale) -> Any:
     limits = axes.dataLim.frozen()
     for depth, edges in enumerate(line.bands[: 1 if scale == "log-log" else 2], 1):
         low, high = map(_floats, edges)
-        axes.fill_between(line.x, low, high, color=colour, alpha=0.2 / depth**1.3, lw=0)
+        opacity = min(0.2, 0.5 / len(peers)) / depth**1.3
+        axes.fill_between(line.x, low, high, color=colour, alpha=opacity, lw=0)
     if line.doubt is not None:
         low, high = map(_floats, line.doubt)
         hatched: dict[str, Any] = {"facecolor": "none", "hatch": "////", "alpha": 0.45, "lw": 0.6}
@@ -206,10 +227,11 @@ def _marked(x: Floats, scale: Scale, phase: float) -> list[int] | None:
 def _point_upwards(axes: Axes, line: Line) -> None:
     """Say where a bound ends, when that is above the panel."""
     final = line.y[~np.isnan(line.y)][-1]
-    said = f"↑ {short(line.label.split(' (')[0], 30)} ends at {tick(float(f'{final:.4g}'))}"
+    said = f"↑ {short(_name(line), 30)} ends at {tick(float(f'{final:.4g}'))}"
     if len(axes.texts) < 4 and said not in [text.get_text() for text in axes.texts]:
         box = {"facecolor": "white", "alpha": 0.8, "lw": 0, "pad": 1}
-        style: dict[str, Any] = {"ha": "right", "va": "top", "size": 9, "color": GREY, "bbox": box}
+        style: dict[str, Any] = {"ha": "right", "va": "top", "size": 9, "bbox": box}
+        style["color"] = shade(_colour(line))
         height = 0.985 - 0.06 * len(axes.texts)
         axes.text(0.98, height, said, transform=axes.transAxes, zorder=8, **style)
 
@@ -225,6 +247,8 @@ def _label_ticks(axes: Axes, lines: Sequence[Line], scale: Scale, names: Sequenc
         elif not logarithmic or high <= 4 * low:
             integer = whole and axis is axes.xaxis
             axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=integer))
+    if len(places := np.unique(np.concatenate([line.x for line in lines]))) == 1:
+        axes.set_xticks(places)
     if names:
         slant: dict[str, Any] = {"rotation": 25, "ha": "right"}
         crowded = len(names) * min(max(map(len, names)), 40) > 90

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..runs import wording
 from ..runs.results import Run
 from ..runs.statistics import Summary, grouped
 from . import tables
 from .blocks import Block, Cell, Page, Remarks, Section, charts_section, counted, listed, overall
 from .dyadic import rademacher_chart, walk_chart
 from .plane import plane_chart
-from .regret import regret_charts
+from .regret import pairing, regret_charts
 from .sweeps import growth_table, in_detail, sweep_charts
 
 _MOST_CURVES, _MOST_SWEEPS, _MOST_PLANES, _MOST_WALKS = 10, 6, 8, 3
@@ -53,9 +52,9 @@ def _sections(run: Run) -> Iterator[Section]:
 def _moves(summaries: Sequence[Summary]) -> Iterator[Section]:
     pictures = [(summary, summary.matches[0].picture) for summary in summaries]
     lead = "These show the first repeat." if any(s.repeats > 1 for s in summaries) else ""
-    planes = [plane_chart(wording.pairing(s), p["plane"]) for s, p in pictures if "plane" in p]
+    planes = [plane_chart(pairing(s), p["plane"]) for s, p in pictures if "plane" in p]
     yield charts_section("In the plane", lead, planes, _MOST_PLANES)
-    walks = [walk_chart(wording.pairing(s), p["walk"]) for s, p in pictures if "walk" in p]
+    walks = [walk_chart(pairing(s), p["walk"]) for s, p in pictures if "walk" in p]
     blocks = list(charts_section("", "", walks, _MOST_WALKS).blocks)
     if walks:
         blocks.append(rademacher_chart(summaries))
@@ -75,16 +74,18 @@ def _unfinished(run: Run) -> list[Block]:
     if run.complete:
         return []
     lines = [f"{len(run.matches):,} of {counted(run.planned, 'match', 'matches')} finished."]
-    for same in grouped(run.failures, lambda failure: (failure.player, failure.adversary)):
-        more = f" (and {len(same) - 1:,} more of this pairing)" * (len(same) > 1)
-        lines.append(f"{wording.pairing(same[0])}{more}: {same[0].error}")
+    pairings = grouped(run.failures, lambda failure: (failure.player, failure.adversary))
+    for alike in grouped(pairings, lambda failures: failures[0].error):
+        who = listed([pairing(failures[0]) for failures in alike], 3)
+        count = counted(sum(map(len, alike)), "match", "matches")
+        lines.append(f"{count} of {who} failed. The first said: {alike[0][0].error}")
     return [Remarks(lines, alarming=True)]
 
 
 def _notes(run: Run) -> list[Block]:
     noted = [(note, match) for match in run.matches for note in match.notes]
     lines = [
-        f"{same[0][0]} ({listed([wording.pairing(match, {}) for _, match in same], 3)})"
+        f"{same[0][0]} ({listed([pairing(match, swept=False) for _, match in same], 3)})"
         for same in grouped(noted, lambda pair: pair[0])
     ]
     return [Remarks(lines)] if lines else []

@@ -24,7 +24,7 @@ def plot_match(match: Match, quantity: str = "regret") -> "Figure":
     known = {"regret", *(v.limits for v in match.bounds if bounds_on(v.limits, summary))}
     if quantity not in known:
         raise InputError(f"no bound of this match limits {quantity!r}. {suggest(quantity, known)}")
-    chart = quantity_chart(quantity, f"against {summary.adversary}", [summary], [summary.player])
+    chart = quantity_chart(quantity, [summary], [summary.player])
     with styled():
         return chart.draw()
 

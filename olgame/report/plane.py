@@ -11,10 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
+from . import style
 from .blocks import Chart, counted
 from .capture import spread
 from .capture_plane import SCALE
-from .style import COLOURS, GREY, INK, MARKERS, add_legend, sheet, tick, tint
+from .style import GREY, INK, MARKERS, add_legend, sheet, tick, tint
 
 _STILLS = 4
 # The page's copies of `MARKERS`.
@@ -52,9 +53,7 @@ def plane_chart(pairing: str, picture: Picture) -> Chart:
 
 
 def _look(picture: Picture, label: int) -> dict[str, str]:
-    place = 1 - label if picture["binary"] else label
-    # Past seven classes the pairs of colour and shape still differ.
-    colour, shape = COLOURS[place % 7], (place + place // 7) % 7
+    colour, shape = style.look(1 - label if picture["binary"] else label)
     name = f"label {('−1', '+1')[label]}" if picture["binary"] else f"class {label}"
     look = {"name": name, "colour": colour, "tint": tint(colour)}
     return look | {"marker": MARKERS[shape], "shape": _SHAPES[shape]}

@@ -1,42 +1,85 @@
 """Regret, and whatever else a bound limits, against rounds."""
 
 import functools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import attrs
 import numpy as np
 
 from ..arrays import Floats
 from ..runs import wording
-from ..runs.records import MatchResult
-from ..runs.statistics import CONFIDENCE, Summary, grouped
+from ..runs.records import MatchResult, Slot
+from ..runs.statistics import CONFIDENCE, Growth, Summary, grouped
 from ..verdicts import Verdict
 from .blocks import Chart, counted, listed
 from .capture import regret_curve
 from .lines import Line, line_chart
-from .style import COLOURS
+from .style import COLOURS, short
 
 KINDS = {"guarantee": "guarantee", "lower": "lower bound", "reference": "reference"}
+# The ranges of more curves than this overlap into one grey.
+_MOST_RANGES = 2
 
 
 def regret_charts(summaries: Sequence[Summary], players: Sequence[str]) -> Iterator[Chart]:
     """For each adversary and setting: regret, and then each other quantity with a bound."""
-    for rivals in by_adversary(summaries):
-        against = f"against {rivals[0].adversary}{settings(rivals[0].sweep)}"
-        claims = [v for rival in rivals for v in verdicts_of(rival) if v.kind != "reference"]
-        others = [v.limits for v in claims if v.status != "not-applicable"]
+    for rivals, part in _by_adversary(summaries):
+        others = [
+            verdict.limits
+            for rival in rivals
+            for verdict in _claims(rival)
+            if verdict.limits not in _same_as_regret(rival)
+        ]
         for quantity in dict.fromkeys(["regret", *others]):
-            yield quantity_chart(quantity, against, rivals, players)
+            yield quantity_chart(quantity, rivals, players, part)
 
 
-def by_adversary(summaries: Sequence[Summary]) -> Iterator[list[Summary]]:
+def _claims(summary: Summary) -> list[Verdict]:
+    return [
+        verdict
+        for verdict in verdicts_of(summary)
+        if verdict.kind != "reference" and verdict.status != "not-applicable"
+    ]
+
+
+def _same_as_regret(summary: Summary) -> list[str]:
+    """Counts of errors that equal regret throughout, as they do beside a perfect comparator."""
+    return [
+        count
+        for count in ("updates", "mistakes")
+        if any(verdict.limits == count for verdict in _claims(summary))
+        and all(
+            verdict.observed == match.loss == match.regret
+            for match in summary.matches
+            for verdict in match.bounds
+            if verdict.limits == count and verdict.status != "not-applicable"
+        )
+    ]
+
+
+def against(adversary: str, sweep: Mapping[str, Any]) -> str:
+    """In full, since "regret against margin" would read as the names of two axes."""
+    return f"against the {short(adversary)} adversary{settings(sweep)}"
+
+
+def _by_adversary(summaries: Sequence[Summary]) -> Iterator[tuple[list[Summary], str]]:
     """The players that met one adversary at one setting, no more at a time than have colours."""
     for rivals in grouped(summaries, lambda summary: (summary.adversary, summary.sweep)):
         yield from in_batches(rivals)
 
 
-def in_batches(items: list[Any]) -> Iterator[list[Any]]:
-    return (items[first : first + len(COLOURS)] for first in range(0, len(items), len(COLOURS)))
+def in_batches(items: list[Any]) -> Iterator[tuple[list[Any], str]]:
+    """Even shares with a colour for each item, and the words that tell their titles apart."""
+    count = math.ceil(len(items) / len(COLOURS))
+    for place in range(count):
+        batch = items[len(items) * place // count : len(items) * (place + 1) // count]
+        yield batch, f" ({place + 1} of {count})" * (count > 1)
+
+
+def pairing(item: Slot | Summary | Growth, swept: bool = True) -> str:
+    return f"{short(item.player)} against {short(item.adversary)}{settings(item.sweep) * swept}"
 
 
 def settings(sweep: Mapping[str, Any]) -> str:
@@ -74,21 +117,29 @@ def bound_label(verdict: Verdict) -> str:
 
 
 def quantity_chart(
-    quantity: str, against: str, rivals: Sequence[Summary], players: Sequence[str]
+    quantity: str, rivals: Sequence[Summary], players: Sequence[str], part: str = ""
 ) -> Chart:
-    curves, bounds, limits = [], [], []
+    curves, bounds, limits, borrowed = [], [], [], []
     for rival in rivals:
         owner, judged = players.index(rival.player), bounds_on(quantity, rival)
         if quantity == "regret":
             curves.append(_regret_line(rival, owner))
+            for count in _same_as_regret(rival):
+                judged += [vs for vs in bounds_on(count, rival) if vs[0].kind != "reference"]
+                borrowed.append(count)
         elif judged:
             traces = [v.trace for v in max(judged, key=lambda vs: len(vs[0].trace.rounds))]
             curves.append(mean_line(rival.player, [(t.rounds, t.observed) for t in traces], owner))
         bounds += [_bound_line(verdicts, owner) for verdicts in judged]
-        limits += [(rival.player, verdicts) for verdicts in judged]
+        limits += [(short(rival.player), verdicts) for verdicts in judged]
+    if len(curves) > _MOST_RANGES:
+        curves = [attrs.evolve(line, bands=line.bands[:1]) for line in curves]
     caption = [_ending(quantity, curves), _closest(limits), _key(bounds), *_spread(rivals, curves)]
-    title = f"{quantity[:1].upper()}{quantity[1:]} {against}"
-    return line_chart(title, " ".join(filter(None, caption)), curves + bounds, ("round", quantity))
+    if borrowed:
+        caption.append(f"Bounds on {listed(borrowed)} are drawn where that count is the regret.")
+    title = f"{quantity[:1].upper()}{quantity[1:]} {against(rivals[0].adversary, rivals[0].sweep)}"
+    said = " ".join(filter(None, caption))
+    return line_chart(title + part, said, curves + bounds, ("round", quantity))
 
 
 def mean_line(
@@ -108,7 +159,7 @@ def mean_line(
 
 
 def _aligned(repeats: Sequence[tuple[Any, Any]]) -> tuple[Floats, Floats]:
-    """The repeats at the rounds that all measured, or else read off their lines at the shortest's."""
+    """The repeats at the rounds that all measured, or else read off at the shortest's rounds."""
     rounds = np.asarray(min((x for x, _ in repeats), key=lambda x: x[-1]), dtype=float)
     shared = functools.reduce(np.intersect1d, (x for x, _ in repeats), rounds)
     if 4 * len(shared) >= len(rounds) and shared[-1] == rounds[-1]:
@@ -152,7 +203,7 @@ def _ending(quantity: str, curves: Sequence[Line]) -> str:
     if not ordered:
         return ""
     ends = [
-        f"{'at least ' * bool(line.doubt)}{wording.number(round(line.y[-1], 9))} for {line.label}"
+        f"{'at least ' * bool(line.doubt)}{wording.number(line.y[-1])} for {short(line.label)}"
         for line in ordered
     ]
     rounds = {int(line.x[-1]) for line in ordered}
@@ -176,12 +227,13 @@ def _closest(limits: Sequence[tuple[str, Sequence[Verdict]]]) -> str:
         return f"Here {listed(broken)}."
     ratios = [(r, player, vs[0]) for player, vs in claims if (r := tightness(vs)) is not None]
     if attained := [v.name for ratio, _, v in ratios if abs(ratio - 1) < 1e-6]:
-        return f"The match ends exactly on the bound{'s' * (len(set(attained)) > 1)} {listed(attained)}."
+        plural = "s" * (len(set(attained)) > 1)
+        return f"The match ends exactly on the bound{plural} {listed(attained)}."
     used = [entry for entry in ratios if entry[2].kind == "guarantee" and entry[0] >= 0.01]
     if not used:
         return ""
     ratio, player, verdict = max(used, key=lambda entry: entry[0])
-    return f"The closest guarantee is {verdict.name}, of which {player} uses {ratio:.0%}."
+    return f"The tightest guarantee is “{verdict.name}”: {player} ends at {ratio:.0%} of it."
 
 
 def _key(bounds: Sequence[Line]) -> str:
@@ -200,9 +252,12 @@ def _key(bounds: Sequence[Line]) -> str:
 
 def _spread(rivals: Sequence[Summary], curves: Sequence[Line]) -> Iterator[str]:
     if (repeats := max(rival.repeats for rival in rivals)) > 1:
-        banded = any(line.bands for line in curves)
-        bands = "; the darker band is the mean's 95% interval, and the lighter spans the repeats"
-        yield f"Lines are means of {repeats:,} repeats{bands * banded}."
+        bands = (
+            "",
+            ", and bands their 95% intervals",
+            "; the darker band is the mean's 95% interval, and the lighter spans the repeats",
+        )[max((len(line.bands) for line in curves), default=0)]
+        yield f"Lines are means of {repeats:,} repeats{bands}."
     if any(len({match.rounds for match in rival.matches}) > 1 for rival in rivals):
         yield "A line stops where its shortest repeat did."
     if any(line.doubt for line in curves):

@@ -19,6 +19,7 @@ from .blocks import (
 )
 from .lines import Line, line_chart
 from .regret import in_batches, settings
+from .style import tick
 from .tables import ratio_cell
 
 _MOST_CHARTS = 8
@@ -28,7 +29,7 @@ Study = Mapping[str, Any]
 
 def page(run: Run) -> Page:
     studies = run.as_dict()["studies"]
-    charts = [_chart(batch) for batch in in_batches(studies)]
+    charts = [_chart(batch, part) for batch, part in in_batches(studies)]
     lead = (
         "Each bound is on the expected excess risk, so repeats can refute it but never prove it."
         " Tightness is the mean over the bound."
@@ -46,7 +47,7 @@ def _name(study: Study) -> str:
     return f"{study['name']}{settings(swept)}"
 
 
-def _chart(studies: Sequence[Study]) -> Chart:
+def _chart(studies: Sequence[Study], part: str) -> Chart:
     lines = []
     for owner, study in enumerate(studies):
         sizes, excess, low, high = (
@@ -56,7 +57,7 @@ def _chart(studies: Sequence[Study]) -> Chart:
         lines.append(Line(_name(study), sizes, excess, owner=owner, bands=[(low, high)]))
         if bounded := [point for point in study["points"] if point["bound"] is not None]:
             broken = [(p["samples"], p["excess"]) for p in bounded if p["status"] == "violated"]
-            label = f"{'exactly' if bounded[0]['equality'] else 'at most'} {study['statement']}"
+            label = f"{study['statement']} ({'exact mean' if bounded[0]['equality'] else 'bound'})"
             x, y = ([point[key] for point in bounded] for key in ("samples", "bound"))
             lines.append(Line(label, x, y, "guarantee", owner, broken_at=min(broken, default=None)))
     said = [
@@ -64,13 +65,15 @@ def _chart(studies: Sequence[Study]) -> Chart:
         " A dashed line is the bound, where it applies."
     ]
     fitted = [study for study in studies if study["exponent"] is not None]
-    if slopes := [f"{study['exponent']:z.2f} for {_name(study)}" for study in fitted]:
+    if slopes := [
+        f"{tick(round(study['exponent'], 2) + 0.0)} for {_name(study)}" for study in fitted
+    ]:
         said.append(
-            f"On logarithmic axes 1/√N has slope -0.5; the fitted slope is {listed(slopes, 7)}."
+            f"On logarithmic axes 1/√N has slope −0.5; the fitted slope is {listed(slopes, 7)}."
         )
     if any(point["approximate"] for study in studies for point in study["points"]):
         said.append("Some minimisers are approximate, as the tables say.")
-    title = "Excess risk against sample size"
+    title = f"Excess risk against sample size{part}"
     return line_chart(title, " ".join(said), lines, ("examples N", "mean excess risk"))
 
 

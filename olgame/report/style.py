@@ -36,6 +36,7 @@ _SETTINGS = {
     "axes.titlesize": 11,
     "axes.titlecolor": GREY,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # Otherwise every drawing measures all the ticks again to place it.
     "grid.color": FAINT,
     "xtick.color": GREY,
     "ytick.color": GREY,
@@ -75,8 +76,9 @@ def rendered(figure: Figure, form: str, dpi: int = 160) -> bytes:
 
 def sheet(title: str, height: float) -> Figure:
     figure = Sheet(figsize=(WIDTH, height), layout="constrained")
-    heading = "\n".join(textwrap.wrap(short(title, 150), 80))
-    figure.suptitle(heading, x=0.008, ha="left", fontsize=13, fontweight="bold")
+    heading = "\n".join(textwrap.wrap(short(title, 150), 78))
+    # Not bold, since embedding a second font costs a PDF as much as drawing it.
+    figure.suptitle(heading, x=0.008, ha="left", fontsize=15)
     return figure
 
 
@@ -118,6 +120,12 @@ def tick(value: float, place: Any = None) -> str:
 
 def superscript(power: int) -> str:
     return str(power).translate(_SUPERSCRIPTS)
+
+
+def look(place: int) -> tuple[str, int]:
+    """A colour, and which of `MARKERS` goes with it. Pairs differ past the last colour."""
+    lap, place = divmod(place, len(COLOURS))
+    return COLOURS[place], (place + lap) % len(MARKERS)
 
 
 def tint(colour: str) -> str:

@@ -1,5 +1,6 @@
 """Final figures against each swept key."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,8 +10,9 @@ from ..runs import wording
 from ..runs.results import Run
 from ..runs.statistics import Summary, grouped
 from .blocks import Chart, Table, listed
+from .capture import spread
 from .lines import BOTH, Line, Scale, line_chart
-from .regret import bound_label, bounds_on, in_batches, settings
+from .regret import against, bound_label, bounds_on, in_batches, pairing, settings
 from .style import COLOURS
 
 _MOST_SETTINGS_IN_DETAIL = 3
@@ -40,7 +42,7 @@ def sweep_charts(run: Run, players: Sequence[str]) -> Iterator[Chart]:
 
 
 def growth_table(run: Run) -> Table:
-    rows = [[wording.pairing(fit), wording.growth_sentence(fit)] for fit in run.growth]
+    rows = [[pairing(fit), wording.growth_sentence(fit)] for fit in run.growth]
     caption = "An exponent of ½ is √n regret, and an exponent of 1 means that nothing is learnt."
     return Table(["pairing", "least-squares fit on logarithmic axes"], rows, caption, words=2)
 
@@ -59,13 +61,15 @@ def _charts(
     values = [same[0].sweep[key] for same in grouped(met, lambda summary: summary.sweep[key])]
     if len(values) < 2:
         return
-    series = grouped(met, lambda summary: (summary.player, others(summary)))
-    held = others(met[-1])
-    if len(series) > len(COLOURS):
-        series = [points for points in series if others(points[0]) == held]
-    varied = any(others(points[0]) != held for points in series)
+    held = grouped(met, others)
+    # One player's settings can share a figure. With rivals as well, their bounds would bury it.
+    varied = 1 < len(held) <= len(COLOURS) and len({summary.player for summary in met}) == 1
+    figures = [met] if varied else [held[place] for place in spread(len(held), 2)]
+    series = [
+        grouped(shown, lambda summary: (summary.player, others(summary))) for shown in figures
+    ]
     numeric = all(type(value) in (int, float) and np.isfinite(value) for value in values)
-    for batch in in_batches(series):
+    for batch, part in itertools.chain(*map(in_batches, series)):
         lines: list[Line] = []
         for place, points in enumerate(batch):
             x = [s.sweep[key] if numeric else values.index(s.sweep[key]) for s in points]
@@ -73,8 +77,9 @@ def _charts(
             owner = place if varied else players.index(points[0].player)
             ordered = [points[at] for at in np.argsort(x)]
             lines += _lines(label, sorted(x), ordered, owner, quantity)
+        where = against(met[0].adversary, {} if varied else others(batch[0][0]))
         yield line_chart(
-            f"Final {quantity} by {key}, against {met[0].adversary}{settings(held) * (not varied)}",
+            f"Final {quantity} by {key}, {where}{part}",
             _caption(key, quantity, lines, None if numeric else values),
             lines,
             (key, "final regret" if quantity == "regret" else "test error (%)"),

@@ -8,7 +8,8 @@ from ..runs import wording
 from ..runs.statistics import Summary, grouped
 from ..verdicts import Verdict
 from .blocks import Cell, Claim, Table
-from .regret import KINDS, settings, tightness
+from .regret import KINDS, pairing, settings, tightness
+from .style import short
 
 _MOST_SETTINGS_IN_FULL = 4
 _STATUSES = {"hold": "holds", "none apply": "not-applicable"}
@@ -40,7 +41,9 @@ def results_table(summaries: Sequence[Summary]) -> Table:
         said.append("Figures are means over the repeats ± their 95% intervals.")
     if not all(summary.exact for summary in summaries):
         said.append("A range shows what is certain where the best could not be found exactly.")
-    cells: list[list[Cell | str]] = [[*row[:-1], Cell(row[-1], _status(row[-1]))] for row in rows]
+    cells: list[list[Cell | str]] = [
+        [*map(short, row[:2]), *row[2:-1], Cell(row[-1], _status(row[-1]))] for row in rows
+    ]
     return Table(header, cells, " ".join(said), words=2)
 
 
@@ -50,13 +53,13 @@ def claims(summaries: Sequence[Summary]) -> Iterator[Claim]:
     bounds = grouped(judged, lambda pair: (pair[1].name, pair[1].kind, pair[1].statement))
     for pairs in sorted(bounds, key=lambda pairs: _precedence([v for _, v in pairs])):
         rows = []
-        for pairing in grouped(pairs, lambda pair: (pair[0].player, pair[0].adversary)):
-            points = grouped(pairing, lambda pair: pair[0].sweep)
+        for met in grouped(pairs, lambda pair: (pair[0].player, pair[0].adversary)):
+            points = grouped(met, lambda pair: pair[0].sweep)
             if len(points) <= _MOST_SETTINGS_IN_FULL:
                 rows += [_row(point, point) for point in points]
             else:
                 closest = max(points, key=lambda point: _closeness([v for _, v in point]))
-                rows.append(_row(closest, pairing, f"the closest call of {len(points):,} settings"))
+                rows.append(_row(closest, met, f"the closest call of {len(points):,} settings"))
         rows.sort(key=lambda row: row[3].status != "violated")
         first = pairs[0][1]
         table = Table(["pairing", "claim", "observed", "verdict", "tightness"], rows)
@@ -79,7 +82,7 @@ def _row(
     reason = next((v.reason for v in every if v.status == status and v.reason), "")
     claim, observed = wording.claim(verdicts)
     return [
-        Cell(wording.pairing(shown[0][0]), aside=aside),
+        Cell(pairing(shown[0][0]), aside=aside),
         Cell(claim, aside=_details(verdicts[0]) if len(verdicts) == 1 else ""),
         Cell(observed),
         Cell(words, status, reason),
@@ -89,7 +92,8 @@ def _row(
 
 def _details(verdict: Verdict) -> str:
     return ", ".join(
-        f"{name} {wording.number(value)}"
+        # A margin of 10⁻⁹⁰ must not be rounded to none.
+        f"{name} {f'{value:.4g}' if abs(value) < 1 else wording.number(value)}"
         for name, value in verdict.details.items()
         if isinstance(value, int | float) and not isinstance(value, bool)
     )

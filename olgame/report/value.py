@@ -29,7 +29,9 @@ Document = Mapping[str, Any]
 
 def page(run: Run) -> Page:
     solved = run.as_dict()
-    chain = [[link["statement"], Cell.of(link["status"])] for link in solved["chain"]]
+    chain = [
+        [link["statement"].replace("_n", "ₙ"), Cell.of(link["status"])] for link in solved["chain"]
+    ]
     sections = [
         Section("Value", "", [_final_table(solved)]),
         Section("Growth", "", [_value_chart(solved), _rademacher_chart(solved)]),
@@ -148,7 +150,8 @@ def tree_chart(solved: Document) -> Chart:
 def _input(value: Any) -> str:
     if isinstance(value, list):
         return f"({', '.join(map(_input, value))})"
-    return str(Fraction(value).limit_denominator(1024)).replace("-", "−")
+    exact = Fraction(value)
+    return (str(exact) if exact.denominator <= 1024 else f"{value:.3g}").replace("-", "−")
 
 
 def _draw_tree(title: str, labels: Mapping[str, str], levels: int) -> Figure:

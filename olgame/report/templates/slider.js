@@ -31,5 +31,5 @@ for (const plane of document.querySelectorAll(".plane")) {
     button.textContent = "Pause";
     timer = setInterval(advance, 450);
   });
-  plane.querySelector(".slider").hidden = false;
+  plane.querySelector(".slider").hidden = slider.max === "0";
 }
