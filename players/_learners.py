@@ -21,8 +21,7 @@ class Learner(olgame.Player):
     """Keeps its function in `self.f`. A subclass's `update` begins with `self.f.count_round()`."""
 
     object_inputs = True
-    # Its rounds are array operations, which are quick in NumPy and slow to compile.
-    compile_from = 10_000
+    compile_from = 50_000
 
     kernel: olgame.Kernel | None = attrs.field(
         default=None,
@@ -66,6 +65,8 @@ class Learner(olgame.Player):
         else:
             parts = (self.space, game.dim, Iterates(0, outputs, conversion, rng))
             self.f = BudgetedExpansion(*parts, self.budget) if self.budget else Expansion(*parts)
+            # Its rounds are array operations, which are quick in NumPy and slow to compile.
+            self.compile_from = 200_000
             self.block = _BLOCK if self.space.vectorised else 0
             self.counters = (*self.counters, "support", *(["dropped"] if self.budget else []))
         # The engine refuses sparse data that is too large to make dense.

@@ -164,7 +164,7 @@ class Multiclass(LinearGame):
             )
             return _comparator(found, kernel, f" of norm ≤ {ball:g}")
 
-        return transcript.remember(("fit", loss, ball, id(kernel)), solve)
+        return transcript.remember(("fit", loss, ball, kernel), solve)
 
     def separation(self, transcript: Transcript, kernel: Any = None) -> Separation:
         """The largest lead of every true class over its rivals, for weights of norm 1 in all."""
@@ -179,7 +179,7 @@ class Multiclass(LinearGame):
 
         return [
             _separation(
-                transcript.remember(("rest", c, id(kernel)), functools.partial(solve, c)),
+                transcript.remember(("rest", c, kernel), functools.partial(solve, c)),
                 f"class {c} is not separable from the rest",
             )
             for c in range(self.classes or 0)
@@ -207,7 +207,7 @@ class Multiclass(LinearGame):
             x, y, _, classes = self._problem(transcript, kernel)
             return solvers.multiclass_margin(x, y, classes, self.thorough)
 
-        return transcript.remember(("margin", id(kernel)), solve)
+        return transcript.remember(("margin", kernel), solve)
 
     def _fewest_mistakes(self, transcript: Transcript) -> Comparator:
         if self.kernel is not None and self.kernel.interpolates:
@@ -215,10 +215,9 @@ class Multiclass(LinearGame):
 
             examples = transcript.remember("examples", transcript.examples)
             return Comparator("the kernel's scores", unavoidable_mistakes(*examples))
-        found = solvers.fewest_multiclass_mistakes(
-            *self._problem(transcript, self.kernel),
-            self._margin(transcript, self.kernel),
-            self.thorough,
+        x, y, counts, classes = self._problem(transcript, self.kernel)
+        found = solvers.interpolation(x, y, classes) or solvers.fewest_multiclass_mistakes(
+            x, y, counts, classes, self._margin(transcript, self.kernel), self.thorough
         )
         return _comparator(found, self.kernel, "")
 

@@ -35,7 +35,7 @@ def features_of(kernel: Kernel, points: Any, thorough: bool = False) -> Floats:
             )
         if not thorough:
             raise NotApplicable(
-                f"not computed for more than {MAX_POINTS:,} points; game.thorough = true asks for it"
+                f"not computed for over {MAX_POINTS:,} points; game.thorough = true asks for it"
             )
     with np.errstate(all="ignore"):
         gram = kernel.gram(points, points)
@@ -80,11 +80,16 @@ def _identities(points: Any) -> Any:
 def _low_rank(kernel: Kernel, points: Any) -> Floats | None:
     """Pivoted Cholesky a column at a time, or None if the rank is too high for the budget."""
     count = points.shape[0]
-    with np.errstate(all="ignore"):
-        lengths = np.sqrt(np.maximum(kernel.diagonal(points), 0.0))
     # A kernel's column reads every point, at about the cost of ten multiplications an entry.
     column_work = 10 * points.size + 100 * count
     most = int(min(_LOW_RANK_WORK / column_work, (_LOW_RANK_WORK / count) ** 0.5, MAX_POINTS / 4))
+    # A few independent points settle it without a pass over all the others.
+    sample = points[:: count // (most + 1)][: most + 1]
+    with np.errstate(all="ignore"):
+        gram = kernel.gram(sample, sample)
+        if not np.isfinite(gram).all() or np.linalg.matrix_rank(gram, hermitian=True) > most:
+            return None
+        lengths = np.sqrt(np.maximum(kernel.diagonal(points), 0.0))
     if not np.isfinite(lengths).all():
         return None
     left = np.where(lengths > 0, 1.0, 0.0)

@@ -11,7 +11,7 @@ from ..errors import InputError
 from .base import Kernel, count_of
 
 # The Gram matrix is worked through in tiles that stay in the processor's cache.
-_TILE_ROWS, _TILE_COLUMNS = 1024, 256
+_TILE_ROWS, _TILE_COLUMNS = 1024, 512
 
 
 def _numbers(given: Any) -> Floats:

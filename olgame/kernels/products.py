@@ -8,7 +8,7 @@ from ..arrays import Floats, is_sparse
 
 # The shares of non-zero entries below which sparse storage wins, and skipping zeros beats BLAS.
 _SPARSE, _MOSTLY_ZERO = 0.02, 0.4
-# Skipping pays only with enough rows to share each transposed tile, and work to repay numba.
+# Skipping pays only with enough rows to fill a tile and to share it, and work to repay numba.
 _FEWEST_ROWS, _LEAST_WORK = 128, 2 * 10**7
 
 
@@ -18,7 +18,7 @@ def inner_products(a: Any, b: Any) -> Floats:
     if is_sparse(a) or is_sparse(b):
         products = a @ b.T
         return np.asarray(products.toarray() if is_sparse(products) else products)
-    if len(a) >= _FEWEST_ROWS and a.size * len(b) >= _LEAST_WORK:
+    if min(len(a), len(b)) >= _FEWEST_ROWS and a.size * len(b) >= _LEAST_WORK:
         sample = a[:: len(a) // 16]
         if np.count_nonzero(sample) < _MOSTLY_ZERO * sample.size:
             from .skipping import products_skipping_zeros

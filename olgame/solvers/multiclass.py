@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Matrix
+from ..arrays import Floats, Integers, Matrix, is_sparse
 from ..errors import NotApplicable
 from ..limits import MAX_BYTES
 from .conic import Program, triplets
@@ -23,6 +23,7 @@ _MOST_STEPS = 5000
 _THOROUGH_FACTOR = 100
 # Entries of the inputs times the classes, past which no margin is sought by default.
 _MARGIN_SIZE = 2 * 10**6
+_MOST_INTERPOLATED = 4_000
 _NOT_COMPUTED = Margin(0.0, math.inf, None, None)
 
 
@@ -96,6 +97,22 @@ def best_multiclass(
     weights = np.array([lift(row) for row in problem.weights])
     norm = float(np.linalg.norm(weights))
     return Solution(problem.upper, min(problem.lower, problem.upper), weights, norm)
+
+
+def interpolation(x: Matrix, y: Integers, classes: int) -> Solution | None:
+    """Weights without a mistake, if the rows are independent, as a kernel's features often are."""
+    from scipy.linalg import LinAlgError, cho_factor, cho_solve
+
+    if is_sparse(x) or x.shape[0] > min(x.shape[1], _MOST_INTERPOLATED):
+        return None
+    try:
+        weights = cho_solve(cho_factor(x @ x.T), np.eye(classes)[y]).T @ x
+    except (LinAlgError, ValueError):
+        return None
+    # Each gap would be 1 but for rounding error.
+    if not (class_gaps(x @ weights.T, y) > 0.5).all():
+        return None
+    return Solution(0.0, 0.0, weights, float(np.linalg.norm(weights)))
 
 
 def fewest_multiclass_mistakes(
