@@ -37,6 +37,7 @@ from .protocols import Player as Player
 from .runs.results import Run as Run
 from .runs.runner import run as run
 from .runs.store import load as load
+from .search.falsify import falsify as falsify
 from .transcript import Transcript as Transcript
 from .vectors import SparseRow as SparseRow
 from .vectors import add_scaled as add_scaled

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import catalogue
 from ..engine.play import play
+from ..engine.seating import title
 from ..errors import InputError
 from ..games.base import Game
 from ..match import Match
@@ -19,6 +20,7 @@ from .supplies import UNPROMISED_SIZE, Region, supply_of
 
 MAX_ROUNDS = 10_000
 MAX_CELLS = 1_000_000
+_TRIAL_ROUNDS = 50
 
 
 class Arena:
@@ -37,7 +39,14 @@ class Arena:
             if not isinstance(space, Nothing)
         }
         # Only a match tells what a player plays and promises, as `start` may decide both.
-        self.first = self.play(self.random_script(np.random.default_rng(0))[:1], compiled=False)
+        opening = self.random_script(np.random.default_rng(0))[:_TRIAL_ROUNDS]
+        self.first, again = (self.play(opening, compiled=False) for _ in range(2))
+        if not np.array_equal(self.first.losses, again.losses):
+            raise InputError(
+                f"{title(player)} played one sequence differently twice with the same seed, so no"
+                " finding could be replayed. Take all randomness from the `rng` that `start` gets,"
+                " and set all state there. `olgame check` can tell which is at fault."
+            )
         started = self.first.player
         self.sights = _sights(self.game, started)
         self.could_probe = _scores_vectors(self.game, started)

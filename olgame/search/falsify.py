@@ -118,6 +118,9 @@ def _search(name: str, bench: Bench, budget: int) -> Finding:
     breach = next(filter(None, map(examine, suspects)), None)
     if breach is not None:
         figures |= _violation(Shrinker(climber, examine, breach).shrunk(), bench)
+    elif bench.breach is not None:
+        reason = "a sequence broke it once, but not when it was played again"
+        figures |= {"status": "inconclusive", "reason": reason}
     elif best is None:
         reason = bench.obstacles.most_common(1)[0][0].rstrip(".")
         figures = {"status": "not-applicable", "reason": f"on every sequence tried, {reason}"}
