@@ -10,11 +10,12 @@ import numpy as np
 from .. import catalogue
 from ..engine.play import play
 from ..engine.seating import title
-from ..errors import InputError
+from ..errors import InputError, StrategyError
 from ..games.base import Game
 from ..match import Match
 from ..protocols import Player
 from ..spaces import Labels, Nothing, Numbers, Vectors
+from .faults import how_to_repeat
 from .scripts import Script, literal
 from .supplies import UNPROMISED_SIZE, Region, supply_of
 
@@ -58,11 +59,19 @@ class Arena:
     def play(
         self, script: Script, compiled: bool | None, seed: int | None = None, repeat: int = 0
     ) -> Match:
-        adversary = self.scripted(**script.parameters())
-        seed = self.seed if seed is None else seed
-        return play(
-            self.game, self.player, adversary, self.horizon, seed, repeat=repeat, compiled=compiled
-        )
+        chosen = self.seed if seed is None else seed
+
+        def played(script: Script, compiled: bool | None = False) -> Match:
+            sides = self.player, self.scripted(**script.parameters())
+            return play(self.game, *sides, self.horizon, chosen, repeat=repeat, compiled=compiled)
+
+        try:
+            return played(script, compiled)
+        except StrategyError as error:
+            settings = f"rounds = {self.horizon}, seed = {chosen}"
+            settings += f", repeats = {repeat + 1}" * (repeat > 0)
+            recipe = how_to_repeat(played, script, settings)
+            raise StrategyError(f"{error}{recipe}") from error.__cause__
 
     def notes(self) -> list[str]:
         notes = [

@@ -55,6 +55,11 @@ class Faulty(Leader):
         raise KeyError("oops")
 
 
+class Fragile(Leader):
+    def predict(self, x):
+        return super().predict(x) * (np.nan if np.ptp(self.totals) > 9 else 1)
+
+
 class Modest(Hedge):
     def guarantees(self, game):
         return []
@@ -180,6 +185,16 @@ def test_one_players_fault_keeps_the_others_findings(cli):
     assert "Modest declares no guarantee" in strict(out)["notes"][0]
     assert "mine.py" in err
     assert "oops" in err
+
+
+def test_a_fault_comes_with_the_sequence_that_causes_it(cli):
+    status, _, err = cli("falsify", study("mine.py:Fragile"))
+    adversary = err[err.index("[[adversaries]]") :]
+    rounds = len(tomllib.loads(adversary)["adversaries"][0]["outcomes"])
+    again = cli("run", study("mine.py:Fragile", more=adversary))
+    assert status == again[0] == 2
+    assert "nan" in again[2]
+    assert f"t={rounds - 1}," in again[2]
 
 
 @pytest.mark.parametrize(
