@@ -8,7 +8,7 @@ import attrs
 
 from ..bounds import Bound
 from ..engine.seating import title
-from ..errors import InputError, suggest
+from ..errors import InputError, NotApplicable, suggest
 from ..match import Match
 from ..prefix import Prefix
 from ..protocols import Player
@@ -107,10 +107,25 @@ def judged(match: Match, claim: Bound, case: Case) -> Verdict:
     if verdict.status == "inconclusive":
         _unjudged(verdict, f"is inconclusive: {verdict.reason}")
     if skipped := set(prefixes) - set(verdict.trace.rounds.tolist()):
-        _unjudged(verdict, f"is not applicable after {min(skipped)} of the {match.rounds} rounds")
+        first = min(skipped)
+        reason = _why_not(claim, match.prefix(first))
+        _unjudged(
+            verdict, f"is not applicable after {first} of the {match.rounds} rounds: {reason}"
+        )
     if verdict.value is None and not math.isfinite(verdict.log10 or math.inf):
         _unjudged(verdict, "is infinite, so it says nothing")
     return verdict
+
+
+def _why_not(claim: Bound, prefix: Prefix) -> str | None:
+    try:
+        if claim.unless is not None and (reason := claim.unless(prefix)):
+            return reason
+        claim.value(prefix)
+        claim.observe(prefix)
+    except NotApplicable as raised:
+        return str(raised)
+    return None
 
 
 def _unjudged(verdict: Verdict, why: str) -> NoReturn:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Floats
 from ..protocols import Adversary, Player, Plays
-from ..spaces import Choices, Labels, Vectors
+from ..spaces import Choices, Labels
 
 # Each ranks a move by the player's loss on it and by the size of the prediction; the greatest wins.
 TACTICS: dict[str, Callable[[float, float], tuple[float, float]]] = {
@@ -46,9 +47,12 @@ class Chooser(Adversary):
 
     def meet(self, plays: Plays, clone: Callable[[], Player]) -> None:
         self.draws, self.referee = plays == "draw", self.game.referee(plays)
+        self.losses = np.array(list(map(self._comparators_losses, self.inputs, self.outcomes)))
+        # A loss that every comparator shares adds nothing to regret.
+        self.shared, self.spreads = self.losses.mean(axis=1), np.ptp(self.losses, axis=1)
 
     def show(self, t: int, player: Any) -> Any:  # type: ignore[override]
-        def promise(group: list[int]) -> tuple[float, float]:
+        def promise(group: list[int]) -> tuple[float, ...]:
             x = self.inputs[group[0]]
             expected = self._recalled(group) if self.draws else player.score(x)
             return max(self._ranked(move, expected) for move in group)
@@ -70,8 +74,7 @@ class Chooser(Adversary):
     def observe(self, t: int, played: Any) -> None:
         if self.draws:
             self.seen[self._standing(self.group)] = self.seen[self.group[0]] = played
-        if self.panel is not None:
-            self.totals += self.panel.losses(self.inputs[self.move], self.outcomes[self.move])
+        self.totals += self.losses[self.move]
 
     def _standing(self, group: list[int]) -> Hashable:
         return group[0], (self.totals - self.totals.min()).round(9).tobytes()
@@ -79,17 +82,22 @@ class Chooser(Adversary):
     def _recalled(self, group: list[int]) -> Any:
         return self.seen.get(self._standing(group), self.seen.get(group[0]))
 
-    def _ranked(self, move: int, prediction: Any) -> tuple[float, float]:
+    def _ranked(self, move: int, prediction: Any) -> tuple[float, ...]:
         if prediction is None:
-            return 0.0, 0.0
+            return 0.0, 0.0, self.spreads[move]
         x, outcome = self.inputs[move], self.outcomes[move]
-        harm = float(self.referee.charge(x, prediction, outcome))
-        # A loss that every comparator shares adds nothing to regret.
+        harm = float(self.referee.charge(x, prediction, outcome)) - float(self.shared[move])
+        confidence = abs(prediction) if isinstance(prediction, float) else 0.0
+        # Every move ties against an even mixture, and only one that parts the experts gets on.
+        return *self.rank(round(harm, 12), confidence), self.spreads[move]
+
+    def _comparators_losses(self, x: Any, outcome: Any) -> Floats:
+        """What the experts lose, or the origin; nothing in other games."""
         if self.panel is not None:
-            harm -= float(np.mean(self.panel.losses(x, outcome)))
-        elif isinstance(self.game.outcome_space(), Vectors) and self.game.kind == "convex":
-            harm -= float(self.referee.charge(x, np.zeros(len(outcome)), outcome))
-        return self.rank(harm, abs(prediction) if isinstance(prediction, float) else 0.0)
+            return np.array(self.panel.losses(x, outcome))
+        if self.game.kind == "convex":
+            return np.array([self.referee.charge(x, np.zeros(len(outcome)), outcome)])
+        return np.zeros(1)
 
 
 def _text(move: Any) -> str:
