@@ -8,7 +8,7 @@ import numpy as np
 from .comparators import Comparator, Separation
 from .errors import NotApplicable
 from .history import History
-from .losses import Loss, loss_named
+from .losses import Loss
 from .transcript import Transcript
 
 
@@ -114,8 +114,7 @@ class Prefix:
 
     def total(self, loss: str | Loss) -> float:
         """What the player's scores would have lost under another loss."""
-        played = self.transcript
-        return float(loss_named(loss).values(played.predictions, played.outcomes).sum())
+        return float(self.game.losses_under(loss, self.transcript).sum())
 
     def least(self, comparator: Comparator) -> float:
         """The comparator's loss. Read through this, a verdict must hold at both of its ends."""

@@ -8,7 +8,7 @@ import numpy as np
 
 import olgame
 
-from ._learners import Learner
+from ._learners import POSITIVE, Learner
 from ._steps import Steps
 
 
@@ -19,9 +19,7 @@ class ClassDescent(Learner):
     games = ("multiclass",)
     loss: ClassVar[str]
 
-    eta: float | None = attrs.field(
-        default=None, kw_only=True, validator=attrs.validators.optional(attrs.validators.gt(0))
-    )
+    eta: float | None = attrs.field(default=None, kw_only=True, validator=POSITIVE)
     anytime: bool = attrs.field(default=False, kw_only=True)
 
     def start(self, game: Any, rng: np.random.Generator) -> None:
@@ -47,7 +45,7 @@ class ClassDescent(Learner):
     def guarantees(self, game: Any) -> list[olgame.Bound]:
         def regret(prefix: olgame.Prefix) -> float:
             best = prefix.fit(self.loss, ball=game.ball, kernel=self.space)
-            return game.total(self.loss, prefix.transcript) - prefix.least(best)  # type: ignore[no-any-return]
+            return prefix.total(self.loss) - prefix.least(best)
 
         def steepest(prefix: olgame.Prefix) -> float:
             return math.sqrt(2) * prefix.radius_in(self.space)

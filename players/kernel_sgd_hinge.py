@@ -6,11 +6,9 @@ import numpy as np
 
 import olgame
 
-from ._learners import BinaryLearner
+from ._learners import POSITIVE, BinaryLearner
 from ._steps import Steps
 from .sgd_hinge import hinge_guarantee, pegasos_guarantee
-
-_POSITIVE = attrs.validators.optional([attrs.validators.gt(0), attrs.validators.lt(math.inf)])
 
 
 @olgame.compiled
@@ -24,9 +22,9 @@ class KernelSGDHinge(BinaryLearner):
 
     games = ("classification", "thresholds")
 
-    eta: float | None = attrs.field(default=None, kw_only=True, validator=_POSITIVE)
+    eta: float | None = attrs.field(default=None, kw_only=True, validator=POSITIVE)
     anytime: bool = attrs.field(default=False, kw_only=True)
-    regularisation: float | None = attrs.field(default=None, kw_only=True, validator=_POSITIVE)
+    regularisation: float | None = attrs.field(default=None, kw_only=True, validator=POSITIVE)
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()

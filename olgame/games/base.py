@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..comparators import Comparator, Separation
 from ..components import Component, Stateful
 from ..errors import InputError, NotApplicable
+from ..losses import Loss, loss_named
 from ..protocols import Plays
 from ..spaces import Nothing, Space
 from ..transcript import Transcript
@@ -85,6 +86,10 @@ class Game(Stateful):
     def peaks(self, transcript: Transcript) -> dict[str, Floats]:
         """Sizes of each round's moves, whose running maxima `prefix.peak(name)` gives."""
         return {}
+
+    def losses_under(self, loss: str | Loss, transcript: Transcript) -> Floats:
+        """What each prediction would have lost under another loss."""
+        return loss_named(loss).values(transcript.predictions, transcript.outcomes)
 
     def separation(self, transcript: Transcript, kernel: Any = None) -> Separation:
         raise NotApplicable("this game has no margin")

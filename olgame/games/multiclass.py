@@ -114,11 +114,12 @@ class Multiclass(LinearGame):
         return super().completed().with_defaults(classes=3)
 
     def mistakes(self, transcript: Transcript, plays: Plays) -> Floats | None:
-        return solvers.class_losses("zero-one", transcript.predictions, transcript.outcomes)
+        return self.losses_under("zero-one", transcript)
 
-    def total(self, loss: str, transcript: Transcript) -> float:
-        """What the player's scores lost under any of the three losses."""
-        return float(solvers.class_losses(loss, transcript.predictions, transcript.outcomes).sum())
+    def losses_under(self, loss: Any, transcript: Transcript) -> Floats:
+        if loss not in _LOSSES:
+            raise NotApplicable(f"this game's losses are {', '.join(_LOSSES)}")
+        return solvers.class_losses(loss, transcript.predictions, transcript.outcomes)
 
     def test_error(self, predictions: Any, outcomes: Any) -> float:
         # A class that the player has no score for is a mistake.
@@ -216,7 +217,7 @@ class Multiclass(LinearGame):
             examples = transcript.remember("examples", transcript.examples)
             return Comparator("the kernel's scores", unavoidable_mistakes(*examples))
         x, y, counts, classes = self._problem(transcript, self.kernel)
-        found = solvers.interpolation(x, y, classes) or solvers.fewest_multiclass_mistakes(
+        found = solvers.quick_separation(x, y, classes) or solvers.fewest_multiclass_mistakes(
             x, y, counts, classes, self._margin(transcript, self.kernel), self.thorough
         )
         return _comparator(found, self.kernel, "")

@@ -19,7 +19,7 @@ from .solution import Margin, Solution
 # Multiplications allowed to a default solve: in one cone factorisation, and in all of a descent.
 _CONE_WORK = 10**8
 _DESCENT_WORK = 3 * 10**9
-_MOST_STEPS = 5000
+_FEW_STEPS, _MOST_STEPS = 300, 5000
 _THOROUGH_FACTOR = 100
 # Entries of the inputs times the classes, past which no margin is sought by default.
 _MARGIN_SIZE = 2 * 10**6
@@ -90,8 +90,11 @@ def best_multiclass(
     factor = _THOROUGH_FACTOR if thorough else 1
     if narrow.shape[1]:
         if loss == "hinge" and len(y) * problem.weights.size**2 <= _CONE_WORK * factor:
-            _solve_cones(problem)
-        _descend(problem, factor)
+            # Where the ball holds weights of no loss, a few steps find them far sooner.
+            _descend(problem, _FEW_STEPS)
+            if not problem.solved():
+                _solve_cones(problem)
+        _descend(problem, factor * _affordable_steps(problem))
     else:
         problem.lower = problem.upper
     weights = np.array([lift(row) for row in problem.weights])
@@ -99,20 +102,34 @@ def best_multiclass(
     return Solution(problem.upper, min(problem.lower, problem.upper), weights, norm)
 
 
-def interpolation(x: Matrix, y: Integers, classes: int) -> Solution | None:
-    """Weights without a mistake, if the rows are independent, as a kernel's features often are."""
+def quick_separation(x: Matrix, y: Integers, classes: int) -> Solution | None:
+    """Weights without a mistake, if they can be had for much less than the margin costs."""
+    weights = _interpolation(x, y, classes)
+    if weights is None and not _too_large(x, classes, False):
+        narrow, lift = used_columns(x)
+        if not narrow.shape[1]:
+            return None
+        ball = 1e3 / (float(row_norms(x).max()) or 1.0)
+        problem = _Problem(narrow, y, np.ones(len(y)), classes, "hinge", ball)
+        _descend(problem, min(_FEW_STEPS, _affordable_steps(problem)))
+        weights = np.array([lift(row) for row in problem.weights])
+    # Both aim at gaps of 1, so this leaves no doubt about rounding.
+    if weights is None or not (class_gaps(x @ weights.T, y) > 0.1).all():
+        return None
+    return Solution(0.0, 0.0, weights, float(np.linalg.norm(weights)))
+
+
+def _interpolation(x: Matrix, y: Integers, classes: int) -> Floats | None:
+    """Scores of exactly 1 and 0, if the rows are independent, as a kernel's features often are."""
     from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
     if is_sparse(x) or x.shape[0] > min(x.shape[1], _MOST_INTERPOLATED):
         return None
     try:
-        weights = cho_solve(cho_factor(x @ x.T), np.eye(classes)[y]).T @ x
-    except (LinAlgError, ValueError):
+        factor = cho_factor(x @ x.T, check_finite=False)
+    except LinAlgError:
         return None
-    # Each gap would be 1 but for rounding error.
-    if not (class_gaps(x @ weights.T, y) > 0.5).all():
-        return None
-    return Solution(0.0, 0.0, weights, float(np.linalg.norm(weights)))
+    return np.asarray(cho_solve(factor, np.eye(classes)[y], check_finite=False).T @ x)
 
 
 def fewest_multiclass_mistakes(
@@ -210,11 +227,14 @@ def _soft_maximum(values: Floats, warmth: float) -> tuple[Floats, Floats]:
     return top + warmth * np.log(totals), shares / totals[:, None]
 
 
-def _descend(problem: _Problem, factor: int) -> None:
-    """Accelerated projected gradient, with restarts. The hinge's smoothing follows the gap down."""
+def _affordable_steps(problem: _Problem) -> int:
     # The last term is what the exponentials and the rest cost, counted in multiplications.
     work = len(problem.weights) * (2 * problem.x.size + 300 * len(problem.y))
-    steps = factor * min(max(_DESCENT_WORK // work, 20), _MOST_STEPS)
+    return int(min(max(_DESCENT_WORK // work, 20), _MOST_STEPS))
+
+
+def _descend(problem: _Problem, steps: int) -> None:
+    """Accelerated projected gradient, with restarts. The hinge's smoothing follows the gap down."""
     weights = ahead = problem.weights
     scores = scores_ahead = problem.x @ weights.T
     warmth, momentum = 1.0, 1.0
