@@ -33,8 +33,8 @@ CONTESTANTS = [
 ]
 ALTERNATIVES = [
     {},
-    {"players.kernel.sigma": 0.25},
-    {"players.kernel.sigma": 0.5},
+    {"players.*.kernel.sigma": 0.25},
+    {"players.*.kernel.sigma": 0.5},
     {"players.margin": 0.0},
     {"players.margin": 0.3},
     {"players.margin": 0.9},

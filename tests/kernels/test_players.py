@@ -72,6 +72,41 @@ def test_its_margin_and_radius_are_those_of_the_feature_map():
         assert ours.bound(name).value == pytest.approx(linear.bound(name).value, rel=1e-5)
 
 
+def test_the_gaussian_margin_of_two_opposite_points_is_half_their_distance():
+    match = play(KernelPerceptron(3 * Gaussian()), Replay([0.0, 2.0], [1, -1]))
+    details = match.bound("radius-margin").details
+    assert details["radius"] == pytest.approx(math.sqrt(3))
+    assert details["margin"] == pytest.approx(math.sqrt(3 * (2 - 2 * math.exp(-2))) / 2)
+
+
+def test_a_scenario_combines_kernels_with_the_users_own(tmp_path):
+    (tmp_path / "own_kernel.py").write_text(
+        "import olgame\n"
+        "class Least(olgame.Kernel):\n"
+        "    def value(self, u, v):\n"
+        "        return min(u[0], v[0])\n"
+    )
+    (tmp_path / "study.toml").write_text(
+        """
+        [[players]]
+        kind = "kernel-perceptron"
+        kernel.kind = "sum"
+        kernel.left = { kind = "scaled", factor = 2, kernel = "own_kernel.py:Least" }
+        kernel.right.kind = "product"
+        kernel.right.left = "linear"
+        kernel.right.right = { kind = "bilinear", matrix = [[3]] }
+        [[adversaries]]
+        kind = "replay"
+        inputs = [[1], [2]]
+        outcomes = [1, -1]
+        """
+    )
+    (match,) = olgame.run(tmp_path / "study.toml").matches
+    # k(u, v) = 2·min(u, v) + 3u²v², and the widest f meets both labels with equality.
+    gram, labels = np.array([[5, 14], [14, 52]]), np.array([1, -1])
+    assert match.bounds[0].value == pytest.approx(52 * labels @ np.linalg.solve(gram, labels))
+
+
 def test_the_coefficients_count_the_updates_even_where_labels_conflict():
     inputs, labels = np.vstack([X, X[:30]]), np.r_[Y, -Y[:30]]
     match = play(KernelPerceptron(Gaussian()), Replay(inputs, labels, passes=5))
@@ -103,9 +138,19 @@ def test_a_gaussian_comparator_fits_any_distinct_points():
     assert (match.comparator.loss, match.comparator.lower) == (0, 0)
 
 
-def test_it_errs_in_every_round_against_the_dyadic_adversary():
-    match = play(KernelPerceptron(), Dyadic(), Thresholds(), rounds=300)
-    assert (match.loss, match.comparator.loss) == (300, 0)
+@pytest.mark.parametrize("game", [Thresholds(), Classification()])
+@pytest.mark.parametrize(
+    "player",
+    [
+        *map(KernelPerceptron, [Linear(), Polynomial(3), QUADRATIC, Gaussian(), Sigmoid()]),
+        KernelSGDHinge(budget=10),
+    ],
+)
+def test_every_round_is_a_mistake_against_the_dyadic_adversary(player, game):
+    match = play(player, Dyadic(), game, rounds=100)
+    assert (match.loss, match.comparator.loss) == (100, 0)
+    assert any("rounded" in note for note in match.notes)
+    assert "violated" not in {verdict.status for verdict in match.bounds}
 
 
 def test_it_plays_on_strings():
