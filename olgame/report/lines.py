@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from ..arrays import Floats
 from .blocks import Chart, listed
@@ -27,6 +28,7 @@ _DASHES = {
     "lower": [(1, 1.6), (1, 4), (1, 1, 1, 4)],
     "reference": [(6, 2, 1, 2), (6, 2, 1, 2, 1, 2), (12, 2, 1, 2)],
 }
+_HATCHED: dict[str, Any] = {"facecolor": "none", "hatch": "////", "alpha": 0.45, "lw": 0.6}
 _MARKS = 5
 _FEW_POINTS = 32
 # A bound further than this above the curves would flatten them.
@@ -92,11 +94,24 @@ def line_chart(
             axes.set(xlabel=short(labels[0], 50), ylabel=short(labels[1]))
             if len(scales) > 1:
                 axes.set_title(_PANELS[scale])
-        add_legend(figure, handles)
+        unseen = dict.fromkeys(f"{short(_name(line), 50)}: too large to draw" for line in huge)
+        blank = Patch(visible=False)
+        add_legend(figure, [*handles, *_shadings(lines), *((blank, said) for said in unseen)])
         return figure
 
     urgent = any(line.broken_at for line in lines)
     return Chart(title, " ".join(remarks), draw, urgent=urgent)
+
+
+def _shadings(lines: Sequence[Line]) -> list[tuple[Any, str]]:
+    """Keys to the shaded areas, since a figure on a slide has lost its caption."""
+    keys: list[tuple[Any, str]] = [
+        (Patch(color=GREY, alpha=0.35, lw=0), "95% interval"),
+        (Patch(color=GREY, alpha=0.12, lw=0), "range of the repeats"),
+    ][: max(len(line.bands) for line in lines)]
+    if any(line.doubt for line in lines):
+        keys.append((Patch(edgecolor=GREY, **_HATCHED), "not known exactly"))
+    return keys
 
 
 def _merged(lines: Sequence[Line]) -> list[Line]:
@@ -208,8 +223,7 @@ def _draw(axes: Axes, line: Line, lines: Sequence[Line], scale: Scale) -> Any:
         axes.fill_between(line.x, low, high, color=colour, alpha=opacity, lw=0)
     if line.doubt is not None:
         low, high = map(_floats, line.doubt)
-        hatched: dict[str, Any] = {"facecolor": "none", "hatch": "////", "alpha": 0.45, "lw": 0.6}
-        axes.fill_between(line.x, low, high, edgecolor=colour, **hatched)
+        axes.fill_between(line.x, low, high, edgecolor=colour, **_HATCHED)
     if scale == "log-log" and line.doubt is None:
         axes.dataLim.set(limits)
     return handle

@@ -18,13 +18,13 @@ from .capture_plane import SCALE
 from .style import GREY, INK, MARKERS, add_legend, sheet, tick, tint
 
 _STILLS = 4
-# The page's copies of `MARKERS`.
+# The page's copies of `MARKERS`, with y upwards.
 _SHAPES = (
     "M-8 0a8 8 0 1 0 16 0a8 8 0 1 0-16 0",
     "M-7-7h14v14h-14z",
     "M0-10l10 10l-10 10l-10-10z",
-    "M0-10l9 17h-18z",
     "M0 10l9-17h-18z",
+    "M0-10l9 17h-18z",
     "M-3-9h6v6h6v6h-6v6h-6v-6h-6v-6h6z",
     "M0-4l5-5l4 4l-5 5l5 5l-4 4l-5-5l-5 5l-4-4l5-5l-5-5l4-4z",
 )

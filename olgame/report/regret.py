@@ -130,7 +130,9 @@ def quantity_chart(
         elif judged:
             traces = [v.trace for v in max(judged, key=lambda vs: len(vs[0].trace.rounds))]
             curves.append(mean_line(rival.player, [(t.rounds, t.observed) for t in traces], owner))
-        bounds += [_bound_line(verdicts, owner) for verdicts in judged]
+        for verdicts in judged:
+            line, sure = _bound_line(verdicts, owner), verdicts[0].status == "holds"
+            bounds.append(_without_false_crossings(line, curves[-1]) if sure else line)
         limits += [(short(rival.player), verdicts) for verdicts in judged]
     if len(curves) > _MOST_RANGES:
         curves = [attrs.evolve(line, bands=line.bands[:1]) for line in curves]
@@ -195,6 +197,24 @@ def _bound_line(verdicts: Sequence[Verdict], owner: int) -> Line:
     mean = values.mean(axis=0)
     return Line(
         bound_label(first), rounds, mean, first.kind, owner, broken_at=min(breaks, default=None)
+    )
+
+
+def _without_false_crossings(bound: Line, curve: Line) -> Line:
+    """A gap where the straight line between two checks that held would seem to be broken."""
+    sign = -1 if bound.role == "lower" else 1
+
+    def broken(rounds: Floats) -> Any:
+        value = np.interp(rounds, bound.x, bound.y)
+        return sign * (np.interp(rounds, curve.x, curve.y) - value) > 1e-3 * np.abs(value)
+
+    between = curve.x[(bound.x[0] < curve.x) & (curve.x < bound.x[-1])]
+    between = between[broken(between)]
+    after = np.searchsorted(bound.x, between)
+    false = ~broken(bound.x[after - 1]) & ~broken(bound.x[after])
+    places, gaps = after[false], between[false]
+    return attrs.evolve(
+        bound, x=np.insert(bound.x, places, gaps), y=np.insert(bound.y, places, np.nan)
     )
 
 

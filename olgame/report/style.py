@@ -27,6 +27,8 @@ _SETTINGS = {
     "font.size": 11,
     "font.family": ["DejaVu Sans", "sans-serif"],
     "text.color": INK,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.07,
     "axes.labelcolor": INK,
     "axes.edgecolor": GREY,
     "axes.spines.top": False,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..runs import wording
 from ..runs.results import Run
-from ..runs.statistics import Summary, grouped
+from ..runs.statistics import Estimate, Summary, estimate, grouped
 from .blocks import Chart, Table, listed
 from .capture import spread
 from .lines import BOTH, Line, Scale, line_chart
@@ -16,6 +16,7 @@ from .regret import against, bound_label, bounds_on, in_batches, pairing, settin
 from .style import COLOURS
 
 _MOST_SETTINGS_IN_DETAIL = 3
+_QUANTITIES = {"regret": "final regret", "test error": "test error (%)", "objective": "objective"}
 
 
 def in_detail(summaries: Sequence[Summary]) -> list[Summary]:
@@ -34,10 +35,9 @@ def in_detail(summaries: Sequence[Summary]) -> list[Summary]:
 
 
 def sweep_charts(run: Run, players: Sequence[str]) -> Iterator[Chart]:
-    quantities = ["regret", *["test error"] * any(s.test_error for s in run.summary)]
     for key in run.summary[0].sweep:
         for met in grouped(run.summary, lambda summary: summary.adversary):
-            for quantity in quantities:
+            for quantity in _QUANTITIES:
                 yield from _charts(key, met, players, quantity)
 
 
@@ -57,7 +57,7 @@ def _charts(
     def others(summary: Summary) -> dict[str, Any]:
         return {name: value for name, value in summary.sweep.items() if name != key}
 
-    met = [summary for summary in met if quantity == "regret" or summary.test_error]
+    met = [summary for summary in met if _final(summary, quantity)]
     values = [same[0].sweep[key] for same in grouped(met, lambda summary: summary.sweep[key])]
     if len(values) < 2:
         return
@@ -82,18 +82,25 @@ def _charts(
             f"Final {quantity} by {key}, {where}{part}",
             _caption(key, quantity, lines, None if numeric else values),
             lines,
-            (key, "final regret" if quantity == "regret" else "test error (%)"),
+            (key, _QUANTITIES[quantity]),
             _scales(key, values) if numeric else ["linear"],
             () if numeric else [wording.setting(value) for value in values],
         )
 
 
+def _final(summary: Summary, quantity: str) -> Estimate | None:
+    if quantity != "objective":
+        return summary.regret if quantity == "regret" else summary.test_error
+    reached = [v.observed for verdicts in bounds_on(quantity, summary)[:1] for v in verdicts]
+    return estimate([value for value in reached if value is not None]) if any(reached) else None
+
+
 def _lines(
     label: str, x: Sequence[float], points: Sequence[Summary], owner: int, quantity: str
 ) -> Iterator[Line]:
-    estimates: list[Any] = [s.regret if quantity == "regret" else s.test_error for s in points]
+    estimates: list[Any] = [_final(point, quantity) for point in points]
     table = np.array([(e.mean, e.low, e.high) for e in estimates], dtype=float)
-    mean, low, high = table.T * (1 if quantity == "regret" else 100)
+    mean, low, high = table.T * (100 if quantity == "test error" else 1)
     doubt = None
     if quantity == "regret" and not all(point.exact for point in points):
         most = [np.mean([m.loss - m.comparator.lower for m in point.matches]) for point in points]

@@ -1,0 +1,108 @@
+from pathlib import Path
+
+import pytest
+import tomli_w
+
+import olgame
+from olgame.cli import main
+from olgame.report.blocks import Chart
+from olgame.report.folder import page_of
+from olgame.report.style import styled
+
+STRATEGIES = """
+import math
+
+import numpy as np
+
+import olgame
+from olgame.players import Perceptron
+
+
+class Hopeful(olgame.Player):
+    plays = "mean"
+
+    def start(self, game, rng):
+        self.totals = np.zeros(2)
+
+    def predict(self, x):
+        return np.eye(2)[np.argmin(self.totals)]
+
+    def update(self, x, prediction, outcome):
+        self.totals += outcome
+
+    def guarantees(self, game):
+        return [
+            olgame.Bound("root", lambda p: math.sqrt(p.rounds), statement="regret ≤ √n"),
+            olgame.Bound("ample", lambda p: 1000.0 * p.rounds),
+            olgame.Bound("vast", lambda p: math.exp(99 * p.rounds), log10=lambda p: 43 * p.rounds),
+        ]
+
+
+class Fussy(Perceptron):
+    def evaluate(self, inputs):
+        raise ValueError("not these")
+
+
+class Broken(olgame.Adversary):
+    def answer(self, t, prediction):
+        return np.array([np.nan if t == 3 else 0.0, 1.0])
+"""
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs olgame in an empty folder that holds mine.py, and gives the exit status."""
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text(STRATEGIES, encoding="utf-8")
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main(list(arguments))
+        return ended.value.code
+
+    return run
+
+
+@pytest.fixture
+def store(command):
+    """Stores a scenario, given by its keys, in the folder `out`, and loads it."""
+
+    def run(name="run", status=0, **keys):
+        Path("study.toml").write_text(tomli_w.dumps({"compiled": False} | keys), encoding="utf-8")
+        assert command(name, "study.toml", "--out", "out", "--no-report") == status
+        return olgame.load("out")
+
+    return run
+
+
+class Drawing:
+    """A chart's figure, to be read as a viewer would read it."""
+
+    def __init__(self, chart):
+        self.title, self.caption, self.scene = chart.title, chart.caption, chart.scene
+        with styled():
+            self.figure = chart.draw()
+        self.axes = self.figure.axes
+        self.legend = [text.get_text() for key in self.figure.legends for text in key.texts]
+
+    def line(self, label, panel=0):
+        """The points of the line with this entry in the legend, which lists them in order."""
+        return self.axes[panel].lines[self.legend.index(label)].get_xydata().T
+
+
+class Reader:
+    def __init__(self, run):
+        self.page = page_of(run)
+        self.blocks = {section.title: section.blocks for section in self.page.sections}
+        everything = [block for blocks in self.blocks.values() for block in blocks]
+        self.charts = [block for block in everything if isinstance(block, Chart)]
+        self.titles = [chart.title for chart in self.charts]
+
+    def draw(self, start):
+        return Drawing(next(chart for chart in self.charts if chart.title.startswith(start)))
+
+
+@pytest.fixture
+def read(store):
+    """The page of a scenario, before it becomes HTML."""
+    return lambda *arguments, **keys: Reader(store(*arguments, **keys))

@@ -1,0 +1,52 @@
+"""The pages of `value`, `risk` and `falsify`."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import olgame
+
+
+def test_value_shows_its_curves_and_the_optimal_tree(read, command):
+    page = read("value", rounds=6, game={"kind": "thresholds"})
+    drawing = page.draw("Minimax regret")
+    n, value = drawing.line("minimax regret Vₙ")
+    assert value.tolist() == (n / 2).tolist()
+    assert drawing.line("2·Radₙ")[1].tolist() == n.tolist() == [1, 2, 3, 4, 5, 6]
+    assert page.draw("Sequential beside").line("classical Rademacher")[1, 1] == 0.75
+    nodes = page.draw("A tree").axes[0].texts
+    levels = [{n.get_text() for n in nodes if n.get_position()[1] == level} for level in (1, 2, 3)]
+    assert levels == [{"0"}, {"1/2", "−1/2"}, {"3/4", "1/4", "−1/4", "−3/4"}]
+    assert command("report", "out") == 0
+    assert "Littlestone dimension" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_risk_shows_excess_risk_beside_its_formula(read, command):
+    study = {"kind": "least-squares", "name": "fixed", "dim": 3, "sigma": 2.0, "design": "fixed"}
+    page = read("risk", repeats=20, risk={"samples": [10, 40], "studies": [study]})
+    drawing = page.draw("Excess risk")
+    points = olgame.load("out").as_dict()["studies"][0]["points"]
+    assert drawing.line("fixed").tolist() == [[10, 40], [point["excess"] for point in points]]
+    assert drawing.line(drawing.legend[1])[1] == pytest.approx([4 * 3 / 10, 4 * 3 / 40])
+    assert command("report", "out") == 0
+    assert "E excess risk =" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_falsify_shows_the_counterexample_round_by_round(read, command):
+    keys = {"game": {"kind": "experts", "experts": 2}, "players": [{"kind": "mine.py:Hopeful"}]}
+    page = read("falsify", 1, rounds=12, falsify={"budget": 50, "bound": "root"}, **keys)
+    *_, table = page.blocks["Counterexamples"]
+    played, losses = (
+        np.array([row[column].strip("()").split(", ") for row in table.rows], dtype=float)
+        for column in (1, 2)
+    )
+    regret = (played * losses).sum() - losses.sum(axis=0).min()
+    assert regret > np.sqrt(len(losses))
+    star = page.draw("A counterexample").line("first violation found")
+    assert star.ravel() == pytest.approx([len(losses), regret], rel=1e-3)
+    grid = page.draw("The moves").axes[1].images[0].get_array()
+    assert np.asarray(grid) == pytest.approx(losses.T, rel=1e-3)
+    assert command("report", "out") == 0
+    (replay,) = Path("out").glob("counterexample*.toml")
+    assert replay.name in Path("out/report.html").read_text(encoding="utf-8")

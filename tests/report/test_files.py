@@ -1,0 +1,104 @@
+"""What a report leaves on disk."""
+
+import base64
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+HOSTILE = ["<script>", "=1+1", "../x", "$a_{$", "[bold]", "_x", '"><img src=x>']
+SMALL = {
+    "rounds": 5,
+    "game": {"kind": "experts", "experts": 2},
+    "players": [{"kind": "hedge"}],
+    "adversaries": [{"kind": "alternating"}],
+}
+
+
+class Page(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(Path("out/report.html").read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts.append(text.strip())
+
+    def values(self, name):
+        return [attributes[name] for _, attributes in self.tags if name in attributes]
+
+
+def drawn_files():
+    files = [Path("out/report.html"), *Path("out/figures").iterdir()]
+    return {file.name: file.read_bytes() for file in files}
+
+
+def test_a_report_is_one_page_with_a_png_and_a_pdf_of_each_figure(store, command, capsys):
+    store(**SMALL)
+    assert command("run", "study.toml", "--out", "out") == 0
+    assert capsys.readouterr().out.splitlines()[-1] == f"Report: {Path('out/report.html')}"
+    files, stem = drawn_files(), "01-regret-against-the-alternating-adversary"
+    assert set(files) == {"report.html", f"{stem}.png", f"{stem}.pdf"}
+    assert files[f"{stem}.png"].startswith(b"\x89PNG")
+    assert files[f"{stem}.pdf"].startswith(b"%PDF")
+    assert b"/Type3" not in files[f"{stem}.pdf"]
+    page = Page()
+    assert [source[:5] for source in page.values("src")] == ["data:"]
+    links = [link for link in page.values("href") if not link.startswith(("#", "data:"))]
+    assert links == [f"figures/{stem}.png", f"figures/{stem}.pdf"]
+
+    # Drawing again needs only the folder, gives the same bytes, and removes only stale figures.
+    Path("study.toml").unlink()
+    Path("out/figures/07-stale.png").touch()
+    Path("out/figures/my notes.txt").touch()
+    assert command("report", "out") == 0
+    assert drawn_files() == files | {"my notes.txt": b""}
+
+
+def test_hostile_names_stay_text_in_the_page_the_plots_and_file_names(store, command):
+    players = [{"kind": "hedge", "name": name} for name in HOSTILE]
+    adversary = "../<b>$a_{$"
+    store(
+        **SMALL | {"players": players, "adversaries": [{"kind": "alternating", "name": adversary}]}
+    )
+    before = set(Path().rglob("*"))
+    assert command("report", "out") == 0
+
+    page = Page()
+    assert set(HOSTILE) <= set(page.texts)
+    tags = [tag for tag, _ in page.tags]
+    assert (tags.count("script"), tags.count("img")) == (1, 1)
+    assert page.values("alt") == [f"Regret against the {adversary} adversary"]
+    plot = ElementTree.fromstring(base64.b64decode(page.values("src")[0].partition(",")[2]))
+    assert {*HOSTILE, *page.values("alt")} <= set(plot.itertext())
+    made = {path.as_posix() for path in set(Path().rglob("*")) - before}
+    figures = made - {"out/report.html", "out/figures"}
+    assert len(figures) == 2
+    assert all(re.fullmatch(r"out/figures/[a-z0-9-]+\.(png|pdf)", name) for name in figures)
+
+
+def test_a_run_that_was_stopped_is_drawn_and_says_so(store, command):
+    store(**SMALL, repeats=3)
+    Path("out/summary.json").unlink()
+    for file in Path("out/matches").iterdir():
+        file.unlink()
+    assert command("report", "out") == 0
+    assert "0 of 3 matches finished." in Page().texts
+
+
+@pytest.mark.parametrize("folder", ["nowhere", "mine.py", "."])
+def test_a_folder_without_a_run_is_refused(command, capsys, folder):
+    assert command("report", folder) == 2
+    assert "holds no stored run" in capsys.readouterr().err
+
+
+def test_a_report_that_cannot_be_written_says_how_to_try_again(store, command, capsys):
+    store(**SMALL)
+    Path("out/figures").touch()
+    assert command("report", "out") == 2
+    assert "`olgame report out` tries again" in " ".join(capsys.readouterr().err.split())
