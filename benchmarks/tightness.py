@@ -89,8 +89,10 @@ def setting(player, game):
 
 
 def rows(player, game, bound):
+    # A sampling player's candidates cost 8 matches each.
+    budget = BUDGET * (8 if player.plays == "draw" else 1)
     # Compiling so many pairings would take longer than playing their short matches.
-    for found in olgame.falsify(game, player, ROUNDS, bound=bound, budget=BUDGET, compiled=False):
+    for found in olgame.falsify(game, player, ROUNDS, bound=bound, budget=budget, compiled=False):
         ratio = found.status if found.status != "not-refuted" else f"{found.ratio:.3f}"
         if found.standard_error is not None:
             ratio += f" ± {found.standard_error:.3f}"

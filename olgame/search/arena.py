@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -28,7 +28,7 @@ class Arena:
     def __init__(self, game: Game, player: Player, rounds: int, seed: int) -> None:
         self.game: Any = game.completed()
         self.player, self.horizon, self.seed = player, rounds, seed
-        self.scripted: Any = catalogue.find("adversaries", "scripted")
+        self.scripted = cast(Any, catalogue.find("adversaries", "scripted"))
         if reason := self.scripted(outcomes=None).refusal(self.game):
             raise InputError(f"the search cannot play this {game.kind} game: {reason}")
         spaces = {"input": self.game.input_space(), "outcome": self.game.outcome_space()}

@@ -53,7 +53,8 @@ class Climber:
 
     def survey(self, scripts: Iterable[Script], budget: int) -> list[Trial]:
         """The legal ones among as many of the scripts as the budget allows, and at least one."""
-        end, legal = self.bench.spent + budget, []
+        end = self.bench.spent + budget
+        legal: list[Trial] = []
         for script in scripts:
             trial = self.bench.measure(script)
             if self.bench.legal(trial):

@@ -100,7 +100,7 @@ class Bench:
             if verdicts[-1].observed is None:
                 self.obstacles[str(verdicts[-1].reason)] += 1
                 return Trial(script, first, verdicts)
-        observed = np.mean([verdict.observed for verdict in verdicts])
+        observed = np.mean([verdict.observed or 0.0 for verdict in verdicts])
         value = np.mean([math.inf if v.value is None else v.value for v in verdicts])
         return Trial(script, first, verdicts, float(observed), float(value))
 
