@@ -8,6 +8,8 @@ import attrs
 import numpy as np
 
 import olgame
+from olgame.kernels.base import optional_kernel
+from olgame.limits import check_memory
 
 from ._hypotheses import BudgetedExpansion, ClassWeights, Expansion
 from ._iterates import Conversion, Iterates
@@ -26,10 +28,7 @@ class Learner(olgame.Player):
     object_inputs = True
     compile_from = 50_000
 
-    kernel: olgame.Kernel | None = attrs.field(
-        default=None,
-        validator=attrs.validators.optional(attrs.validators.instance_of(olgame.Kernel)),
-    )
+    kernel: olgame.Kernel | None = attrs.field(default=None, validator=optional_kernel)
     average: bool = attrs.field(default=False, kw_only=True)
     random_iterate: bool = attrs.field(default=False, kw_only=True)
     budget: int | None = attrs.field(
@@ -37,6 +36,8 @@ class Learner(olgame.Player):
     )
 
     def __attrs_post_init__(self) -> None:
+        if self.budget and self.budget % 1:
+            raise olgame.InputError(f"budget must be a whole number, not {self.budget!r}")
         if self.average and self.random_iterate:
             raise olgame.InputError("choose either `average` or `random_iterate`, not both")
         if self.budget and (self.average or self.random_iterate):
@@ -64,6 +65,8 @@ class Learner(olgame.Player):
         conversion = "average" if self.average else conversion
         self.f: Any
         if self.space is None:
+            copies = 1 if conversion == "last" else 2
+            check_memory(copies * outputs * game.dim, "The weights", "Use the linear `kernel`.")
             self.f = ClassWeights(outputs, Iterates(outputs, game.dim, conversion, rng))
         else:
             parts = (self.space, game.dim, Iterates(0, outputs, conversion, rng))

@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..bounds import Bound
 from ..comparators import Comparator
 from ..errors import InputError
-from ..kernels.base import Kernel
+from ..kernels.base import Kernel, optional_kernel
 from ..kernels.features import unavoidable_mistakes
 from ..losses import Loss, ZeroOne
 from ..solvers.svm import check_price
@@ -39,7 +39,7 @@ class Classification(BinaryGame):
     bias: bool = attrs.field(default=False, kw_only=True)
     radius: float | None = attrs.field(default=None, kw_only=True, validator=optional_positive)
     margin: float | None = attrs.field(default=None, kw_only=True, validator=optional_positive)
-    kernel: Kernel | None = attrs.field(default=None, kw_only=True)
+    kernel: Kernel | None = attrs.field(default=None, kw_only=True, validator=optional_kernel)
     thorough: bool = attrs.field(default=False, kw_only=True)
     svm: float | Literal["hard"] | None = attrs.field(
         default=None, kw_only=True, validator=check_price

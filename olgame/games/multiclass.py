@@ -13,7 +13,7 @@ from ..bounds import Bound
 from ..comparators import Comparator, Separation
 from ..components import compiled
 from ..errors import InputError, NotApplicable
-from ..kernels.base import Kernel
+from ..kernels.base import Kernel, optional_kernel
 from ..protocols import Plays
 from ..solvers import multiclass as solvers
 from ..spaces import Choices, Space, Vectors
@@ -72,7 +72,7 @@ class Multiclass(LinearGame):
     loss: Literal["zero-one", "hinge", "logistic"] = attrs.field(
         default="zero-one", kw_only=True, validator=attrs.validators.in_(_LOSSES)
     )
-    kernel: Kernel | None = attrs.field(default=None, kw_only=True)
+    kernel: Kernel | None = attrs.field(default=None, kw_only=True, validator=optional_kernel)
     bias: bool = attrs.field(default=False, kw_only=True)
     ball: float = attrs.field(default=1.0, kw_only=True, validator=optional_positive)
     thorough: bool = attrs.field(default=False, kw_only=True)

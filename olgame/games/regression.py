@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..kernels.base import Kernel
+from ..kernels.base import Kernel, optional_kernel
 from ..losses import Absolute, Loss, Square, solver_form
 from ..protocols import Plays
 from ..spaces import Numbers, Space
@@ -38,7 +38,7 @@ class Regression(LinearGame):
     norm: Literal["l2", "l1"] = attrs.field(
         default="l2", kw_only=True, validator=attrs.validators.in_(("l2", "l1"))
     )
-    kernel: Kernel | None = attrs.field(default=None, kw_only=True)
+    kernel: Kernel | None = attrs.field(default=None, kw_only=True, validator=optional_kernel)
     bias: bool = attrs.field(default=False, kw_only=True)
     thorough: bool = attrs.field(default=False, kw_only=True)
 

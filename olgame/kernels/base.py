@@ -95,6 +95,15 @@ class VectorKernel(Kernel):
         return found
 
 
+def optional_kernel(instance: Any, field: Any, kernel: Any) -> None:
+    """An attrs validator."""
+    if kernel is not None and not isinstance(kernel, Kernel):
+        raise InputError(
+            f"{field.name} must be an olgame.Kernel, such as olgame.kernels.Gaussian(), not"
+            f" {kernel!r}. Wrap a function of your own in olgame.kernels.Custom."
+        )
+
+
 def count_of(points: Any) -> int:
     """How many points there are in a sequence or a sparse matrix."""
     return int(points.shape[0]) if is_sparse(points) else len(points)

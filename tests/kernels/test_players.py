@@ -232,6 +232,9 @@ def test_the_random_iterate_is_uniform_over_those_that_predicted():
     ("attempt", "message"),
     [
         (lambda: KernelPerceptron(budget=3, average=True), "budget"),
+        (lambda: KernelPerceptron(budget=2.5), "whole number"),
+        (lambda: KernelPerceptron(np.dot), "Custom"),
+        (lambda: Classification(kernel=np.dot), "Custom"),
         (lambda: KernelPerceptron(average=True, random_iterate=True), "not both"),
         (lambda: KernelSGDHinge(regularisation=1.0, eta=2.0), "leave out"),
         (lambda: play(KernelPerceptron(Bilinear(np.eye(2))), Replay(X, Y)), "3 coordinates"),

@@ -164,6 +164,7 @@ def test_strings_have_many_classes():
     ("attempt", "message"),
     [
         (lambda: play(Softmax(budget=3)), "needs a `kernel`"),
+        (lambda: play(Softmax(), sparse.eye_array(2, 10**6), [0, 999]), "linear `kernel`"),
         (lambda: play(Softmax(), ["a", "b"], [0, 1]), "needs a `kernel`"),
         (lambda: play(Softmax(), y=np.sign(X[:, 0]), game=Classification()), "multiclass"),
         (lambda: play(olgame.players.GradientDescent(), game=Multiclass(loss="hinge")), "softmax"),
