@@ -42,7 +42,7 @@ class Player(Strategy):
     counters: tuple[str, ...] = ()
     """Names of numeric attributes to log after every round, for bounds to read."""
 
-    sparse: ClassVar[bool] = False
+    sparse: bool = False
     """Whether it takes a `SparseRow` from a sparse data set, in place of a dense array."""
 
     exact_points: ClassVar[bool] = False

@@ -1,6 +1,5 @@
 """The keys and the plumbing that the kernel players and the multiclass players share."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,8 +16,6 @@ from ._supports import WIDEST_DENSE
 
 # Longer blocks make quicker matrix products, but more changes to allow for within a block.
 _BLOCK = 1024
-
-POSITIVE = attrs.validators.optional([attrs.validators.gt(0), attrs.validators.lt(math.inf)])
 
 
 @attrs.define(slots=False)

@@ -5,8 +5,9 @@ import attrs
 import numpy as np
 
 import olgame
+from olgame.games.base import optional_positive
 
-from ._learners import POSITIVE, BinaryLearner
+from ._learners import BinaryLearner
 from ._steps import Steps
 from .sgd_hinge import hinge_guarantee, pegasos_guarantee
 
@@ -22,9 +23,11 @@ class KernelSGDHinge(BinaryLearner):
 
     games = ("classification", "thresholds")
 
-    eta: float | None = attrs.field(default=None, kw_only=True, validator=POSITIVE)
+    eta: float | None = attrs.field(default=None, kw_only=True, validator=optional_positive)
     anytime: bool = attrs.field(default=False, kw_only=True)
-    regularisation: float | None = attrs.field(default=None, kw_only=True, validator=POSITIVE)
+    regularisation: float | None = attrs.field(
+        default=None, kw_only=True, validator=optional_positive
+    )
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()

@@ -13,6 +13,7 @@ from ..errors import InputError
 from .base import Kernel
 
 _KERNEL = attrs.validators.instance_of(Kernel)
+_POSITIVE = attrs.validators.and_(attrs.validators.gt(0.0), attrs.validators.lt(math.inf))
 
 
 @attrs.frozen
@@ -87,7 +88,7 @@ class Scaled(Kernel):
     """factor · kernel(u, v)"""
 
     kernel: Kernel = attrs.field(validator=_KERNEL)
-    factor: float = attrs.field(validator=[attrs.validators.gt(0), attrs.validators.lt(math.inf)])
+    factor: float = attrs.field(validator=_POSITIVE)
 
     def __attrs_post_init__(self) -> None:
         for name in ("positive_definite", "interpolates", "by_products"):

@@ -71,7 +71,9 @@ class Kernel(Component):
 
         if isinstance(other, Kernel):
             return Product(self, other)
-        return Scaled(self, float(other)) if isinstance(other, numbers.Real) else NotImplemented
+        if not isinstance(other, float | numbers.Real):
+            return NotImplemented
+        return Scaled(self, float(other))
 
     __rmul__ = __mul__
 

@@ -41,7 +41,7 @@ def class_losses(loss: str, scores: Floats, y: Integers) -> Floats:
     if loss == "logistic":
         return _soft_maximum(scores - scores[np.arange(len(y)), y, None], 1.0)[0]
     gaps = class_gaps(scores, y)
-    return np.maximum(1 - gaps, 0.0) if loss == "hinge" else 1.0 - (gaps > 0)
+    return np.maximum(1 - gaps, 0.0) if loss == "hinge" else np.where(gaps > 0, 0.0, 1.0)
 
 
 def multiclass_margin(x: Matrix, y: Integers, classes: int, thorough: bool = False) -> Margin:
@@ -102,7 +102,7 @@ def best_multiclass(
     return Solution(problem.upper, min(problem.lower, problem.upper), weights, norm)
 
 
-def quick_separation(x: Matrix, y: Integers, classes: int) -> Solution | None:
+def quick_separation(x: Any, y: Integers, classes: int) -> Solution | None:
     """Weights without a mistake, if they can be had for much less than the margin costs."""
     weights = _interpolation(x, y, classes)
     if weights is None and not _too_large(x, classes, False):
@@ -119,7 +119,7 @@ def quick_separation(x: Matrix, y: Integers, classes: int) -> Solution | None:
     return Solution(0.0, 0.0, weights, float(np.linalg.norm(weights)))
 
 
-def _interpolation(x: Matrix, y: Integers, classes: int) -> Floats | None:
+def _interpolation(x: Any, y: Integers, classes: int) -> Floats | None:
     """Scores of exactly 1 and 0, if the rows are independent, as a kernel's features often are."""
     from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
@@ -133,7 +133,7 @@ def _interpolation(x: Matrix, y: Integers, classes: int) -> Floats | None:
 
 
 def fewest_multiclass_mistakes(
-    x: Matrix, y: Integers, counts: Floats, classes: int, margin: Margin, thorough: bool
+    x: Any, y: Integers, counts: Floats, classes: int, margin: Margin, thorough: bool
 ) -> Solution:
     """Exact where `margin` separates the rows, and an interval otherwise."""
     if margin.weights is not None and (class_gaps(x @ margin.weights.T, y) > 0).all():
