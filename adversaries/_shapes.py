@@ -15,6 +15,7 @@ class Shape(olgame.Adversary):
     """Draws a fair label, and then a point of that class within the game's radius."""
 
     games = ("classification",)
+    oblivious = True
 
     gap: float = attrs.field(
         default=0.2, validator=[attrs.validators.ge(0), attrs.validators.lt(1)]

@@ -11,6 +11,7 @@ class TwoMoves(olgame.Adversary):
     """Sets `moves` to two opposite outcomes, both at one fixed input."""
 
     games = ("experts", "convex", "classification", "thresholds", "finite-class", "matrix")
+    oblivious = True
 
     def settle(self, game: Any) -> Any:
         return game.with_defaults(radius=1.0)

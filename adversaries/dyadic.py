@@ -21,6 +21,10 @@ class Dyadic(OnTheLine):
     coins: bool = False
 
     @property
+    def oblivious(self) -> bool:  # type: ignore[override]
+        return self.coins
+
+    @property
     def needs_prediction(self) -> bool:  # type: ignore[override]
         return not self.coins
 

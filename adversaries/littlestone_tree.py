@@ -22,6 +22,10 @@ class LittlestoneTree(olgame.Adversary):
     coins: bool = False
 
     @property
+    def oblivious(self) -> bool:  # type: ignore[override]
+        return self.coins
+
+    @property
     def needs_prediction(self) -> bool:  # type: ignore[override]
         return not self.coins
 

@@ -29,6 +29,10 @@ class Margin(Separable):
     def watches(self) -> bool:  # type: ignore[override]
         return self.adaptive
 
+    @property
+    def oblivious(self) -> bool:  # type: ignore[override]
+        return not self.adaptive
+
     def start(self, game: Any, rng: np.random.Generator) -> None:
         self.rng, (self.reach, self.gap) = rng, self.sizes(game)
         self.separator = rng.standard_normal(game.dim)

@@ -12,6 +12,8 @@ from ._labels import OnTheLine, flipped, probability
 class NoisyThreshold(OnTheLine):
     """Independent points, uniform on [-1, 1], labelled by a threshold and flipped with `noise`."""
 
+    oblivious = True
+
     threshold: float = 0.3
     noise: float = attrs.field(default=0.1, validator=probability)
 

@@ -22,6 +22,10 @@ class Orthonormal(Separable):
     coins: bool = False
 
     @property
+    def oblivious(self) -> bool:  # type: ignore[override]
+        return self.coins
+
+    @property
     def needs_prediction(self) -> bool:  # type: ignore[override]
         return not self.coins
 
