@@ -7,6 +7,7 @@ import numba
 from numba.core import compiler, compiler_machinery, errors, ir, typed_passes, types
 
 from .code import footprint, is_built_in, is_helper, is_helper_module, members, references
+from .linking import LinkOnlyLibrary
 
 _dispatchers: dict[tuple[FunctionType, str], Any] = {}
 
@@ -31,7 +32,7 @@ def dispatcher_for(function: FunctionType) -> Any:
         error_model="numpy" if trusted else "python",
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
-        pipeline_class=_CheckedCompiler,
+        pipeline_class=_LinkOnlyCompiler if trusted else _CheckedCompiler,
     )(clone)
     for name, value in references(function).items():
         scope[name] = _translate(value, function, ())
@@ -86,3 +87,10 @@ class _CheckedCompiler(compiler.CompilerBase):  # type: ignore[misc]
         pipeline.add_pass_after(_RefuseTruncation, typed_passes.NopythonTypeInference)
         pipeline.finalize()
         return [pipeline]
+
+
+class _LinkOnlyCompiler(_CheckedCompiler):
+    def define_pipelines(self) -> list[Any]:
+        name = self.state.func_id.func_qualname
+        self.state.library = LinkOnlyLibrary(self.state.targetctx.codegen(), name)
+        return super().define_pipelines()
