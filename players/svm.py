@@ -56,6 +56,10 @@ class SVM(olgame.Player):
             self.fits = {rounds: solvers.fit_svm(x, y, price, self.kernel)}
         return self.fits[rounds]
 
+    @property
+    def support_vectors(self) -> Any:
+        return self.machine.support_vectors if self.labels else None
+
     def predict(self, x: Any) -> float:
         if self.in_use is None:
             return 0.0
@@ -72,7 +76,7 @@ class SVM(olgame.Player):
             self.in_use, self.due = self.machine, self.refit * len(self.labels)
 
     def evaluate(self, inputs: Any) -> Any:
-        return self.machine.scores(inputs)
+        return self.machine.scores(inputs) if self.labels else np.zeros(inputs.shape[0])
 
     def guarantees(self, game: Any) -> list[olgame.Bound]:
         optimum = olgame.Bound(

@@ -5,6 +5,7 @@ eliminated by one dense matrix product, which is many times quicker on dense dat
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,18 +18,23 @@ from .walls import wall_of
 
 def interior_point(problem: Problem, loss: Kinked) -> Floats:
     """Offers its iterates to the problem, and returns the last slopes."""
-    path = _Path(problem, loss)
-    slopes, late_steps = path.slopes(), 0
-    for _ in range(150):
-        if not path.advance():
-            break
-        slopes = path.slopes()
-        problem.offer_weights(path.weights)
+    slopes, late_steps = problem.slopes, 0
+    for weights, slopes, gap in central_path(problem, loss):
+        problem.offer_weights(weights)
         problem.offer_slopes(slopes)
-        late_steps += path.gap() < GAP * problem.upper / 10 + problem.negligible
+        late_steps += gap < GAP * problem.upper / 10 + problem.negligible
         if problem.solved() or late_steps == 2:
             break
     return slopes
+
+
+def central_path(problem: Problem, loss: Kinked) -> Iterator[tuple[Floats, Floats, float]]:
+    """The weights, the slopes and the method's own measure of the gap, after each step."""
+    path = _Path(problem, loss)
+    for _ in range(150):
+        if not path.advance():
+            return
+        yield path.weights, path.slopes(), path.gap()
 
 
 class _Path:

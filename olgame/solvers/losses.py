@@ -161,12 +161,16 @@ class Sampled:
         return np.min(self._slopes, axis=0), np.max(self._slopes, axis=0)
 
 
+def hinge(y: Floats) -> Kinked:
+    return Kinked(y, np.minimum(-y, 0.0), np.maximum(-y, 0.0))
+
+
 def row_loss(loss: str | ScalarLoss, y: Floats) -> Kinked | Logistic | Square | Sampled:
     match loss:
         case "hinge":
-            return Kinked(y, np.minimum(-y, 0.0), np.maximum(-y, 0.0))
+            return hinge(y)
         case "perceptron":
-            return Kinked(np.zeros(len(y)), np.minimum(-y, 0.0), np.maximum(-y, 0.0))
+            return attrs.evolve(hinge(y), target=np.zeros(len(y)))
         case "absolute":
             return Kinked(y, np.full(len(y), -1.0), np.ones(len(y)))
         case "logistic":

@@ -7,10 +7,12 @@ import numpy as np
 from ..arrays import Floats, Integers, Matrix, is_sparse
 from .conic import Program, triplets
 from .descent import descend, passes
-from .losses import Logistic
+from .interior import central_path
+from .losses import Logistic, hinge
 from .problem import Problem, Region, cancels
 from .rows import (
     EPSILON,
+    WORK_LIMIT,
     Rows,
     affordable,
     checked,
@@ -39,7 +41,7 @@ def max_margin(x: Matrix, y: Floats, *, thorough: bool = False) -> Margin:
         if hull.settled():
             pass
         elif affordable(x) or (thorough and not is_sparse(x)):
-            _solve(hull)
+            _solve(hull, thorough)
         elif thorough:
             _solve_sparse(hull)
         else:
@@ -64,6 +66,10 @@ class Hull:
 
     def settled(self, gap: float = 1e-10) -> bool:
         return self.holds_origin or self.upper - self.lower <= gap * self.upper
+
+    def nearly_holds_origin(self) -> bool:
+        """To the rounding error of the longest row, which may swamp a small column."""
+        return self.weights is None and self.upper <= 8 * EPSILON * self.longest
 
     def signed(self, rows: Integers) -> Floats:
         return dense(self.x[rows]) * self.y[rows, None]
@@ -95,46 +101,70 @@ class Hull:
         self.holds_origin |= vanishes and self.weights is None
 
 
-def _solve(hull: Hull) -> None:
+def _solve(hull: Hull, thorough: bool) -> None:
     x = hull.x
     if x.shape[1] > (1 if is_sparse(x) else 4) * x.shape[0] and x.shape[1] > 64:
         features, lift = row_span(x)
         narrow = Hull(features, hull.y)
-        _grow_working_set(narrow)
+        _search(narrow, thorough)
         if narrow.weights is not None:
             hull.offer_direction(lift(narrow.weights))
         hull.offer_mixture(narrow.support, narrow.shares)
     else:
-        _grow_working_set(hull)
-    if hull.weights is None and not hull.holds_origin and not is_sparse(x):
+        _search(hull, thorough)
+    if hull.weights is not None or hull.holds_origin:
+        return
+    if is_sparse(x) or (x.size * min(x.shape) > 10**8 and not thorough):
+        hull.holds_origin = hull.nearly_holds_origin() and hull.longest < 1e3 * hull.lengths.min()
+    else:
         # Whether rows can be separated does not depend on the units of rows or columns.
         units = column_sizes(x)
         lengths = row_norms(x / units)
         even = Hull(scale_rows(x / units, 1 / lengths), hull.y)
-        _grow_working_set(even)
+        _search(even, thorough)
         if even.weights is not None:
             hull.offer_direction(even.weights / units)
         hull.offer_mixture(even.support, even.shares / lengths[even.support])
 
 
-def _grow_working_set(hull: Hull) -> None:
-    """Solves on a few rows, then on their support and the rows with the least margin."""
+def _search(hull: Hull, thorough: bool) -> None:
+    """Tries the methods that are quick when they work, and ends with the most accurate."""
     height, width = hull.x.shape
     if 200 < height <= 1.25 * width:
         _exchange_blocks(hull)
-        if hull.settled(1e-8):
+    factorisation = height * width * min(height, width)
+    if hull.settled(1e-8) or _grow_working_set(hull, max(factorisation / 20, 3e7)):
+        return
+    # Many more rows than columns are seldom separable, and slow to prove so.
+    if not thorough and height > 3 * width and factorisation > WORK_LIMIT / 5:
+        _estimate(hull)
+        return
+    for _ in range(3):
+        if hull.nearly_holds_origin():
             return
+        _follow_central_path(hull)
+        if hull.settled(1e-7) or _grow_working_set(hull, max(factorisation / 5, 1e8)):
+            return
+
+
+def _grow_working_set(hull: Hull, budget: float) -> bool:
+    """Solves on a few rows, then on their support and the rows with the least margin.
+
+    Returns False if it ran through the budget, which counts multiplications.
+    """
+    height, width = hull.x.shape
     # On tall problems a pass over the rows is the dear part, so each takes in more of them.
-    batch = max(100, 2 * width, min(height // 200, 10**6 // width**2))
-    rows = np.arange(0, height, max(1, height // batch))
-    scale, stalls = hull.upper, 0
-    for _ in range(200):
-        signed = hull.signed(rows)
-        shares = nearest_mixture(signed, scale)
-        before = hull.upper
+    batch = max(200, min(height // 200, 10**6 // width**2))
+    support = hull.support[np.argsort(-hull.shares)[: 3 * width]]
+    rows, stalls = np.union1d(support, np.arange(0, height, 1 + height // batch)), 0
+    while budget > 0:
+        signed, before = hull.signed(rows), hull.upper
+        shares = nearest_mixture(signed, max(hull.upper, 1e-14 * hull.lengths.min()))
+        support = rows[shares > 0]
+        budget -= signed.size * len(support) + 10**5
         hull.offer_mixture(rows, shares)
-        if hull.settled() or not shares.any():
-            return
+        if hull.settled() or not len(support):
+            return hull.settled()
         directions = [shares @ signed]
         if hull.upper < 1e-2 * hull.longest:
             # The nearest point is a difference of long rows, so its direction is inaccurate.
@@ -145,10 +175,27 @@ def _grow_working_set(hull: Hull) -> None:
         stalls += hull.upper >= before
         complete = margins[rows].min() <= margins.min()
         if hull.settled(1e-8 if complete else 1e-10) or stalls == 3:
+            return True
+        more = min(max(batch, len(support)), height)
+        rows = np.union1d(support, np.argpartition(margins, more - 1)[:more])
+    return False
+
+
+def _follow_central_path(hull: Hull) -> None:
+    """With a ridge of at most γ², the best weights for the hinge loss have the widest margin.
+
+    A ridge that proves too strong still lowers the upper bound, and so the next one.
+    """
+    loss, rows = hinge(hull.y), np.arange(len(hull.y))
+    faint = Region(ridge=1e-3 * hull.upper**2)
+    problem = Problem(hull.x, loss, np.ones(len(rows)), faint)
+    for weights, slopes, gap in central_path(problem, loss):
+        hull.offer_direction(weights)
+        hull.offer_mixture(rows, np.abs(slopes))
+        # While some slope is at its limit, the ridge is too strong, and a rough answer will do.
+        enough = 1e-2 if np.abs(slopes).max() > 0.99 else 1e-12
+        if hull.settled(1e-9) or gap < enough * np.abs(slopes).sum():
             return
-        worst = np.argpartition(margins, min(batch, height - 1))[: batch + 1]
-        rows = np.union1d(rows[shares > 0], worst)
-        scale = max(hull.upper, 1e-14 * hull.lengths.min())
 
 
 def _exchange_blocks(hull: Hull) -> None:

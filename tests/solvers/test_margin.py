@@ -6,6 +6,7 @@ from scipy.optimize import linprog, minimize
 from scipy.sparse import csr_array
 
 from olgame.solvers import features_of_gram, max_margin, rows
+from olgame.solvers.margin import Hull, _solve_sparse
 
 
 def assert_margin(x, y, expected, rel=1e-9):
@@ -78,6 +79,20 @@ def test_a_planted_margin_is_found_among_many_rows(gap):
     x = np.column_stack([y * (gap + rng.random(5000)), rng.standard_normal((5000, 3))])
     x[7], x[4000], y[7], y[4000] = [gap, 1, 1, 1], [-gap, 1, 1, 1], 1, -1
     assert_margin(x, y, gap, rel=1e-15 / gap + 1e-9)
+
+
+def test_a_support_as_large_as_the_dimension_agrees_with_the_cone_solver(noisy):
+    x, y = noisy(900, 220, flips=0)
+    peer = Hull(csr_array(x), y)
+    _solve_sparse(peer)
+    assert_margin(x, y, peer.lower, rel=1e-7)
+
+
+@pytest.mark.parametrize("flips", [0.03, 0.1])
+def test_wide_data_near_its_capacity_is_separable_just_where_a_linear_program_says(noisy, flips):
+    x, y = noisy(500, 120, flips=flips)
+    program = linprog(np.zeros(120), -y[:, None] * x, -np.ones(500), bounds=(None, None))
+    assert max_margin(x, y).separable is {0: True, 2: False}[program.status]
 
 
 def test_a_gaussian_kernel_separates_anything(noisy):
