@@ -30,7 +30,7 @@ BASES: dict[str, type] = {
 
 def find(role: str, kind: str, folder: Path = Path()) -> type:
     """The class for `kind`. A file's path is taken from `folder`."""
-    found = _load(kind, folder) if ":" in kind else _built_in(role, kind) or _plug_in(role, kind)
+    found = load_class(kind, folder) if ":" in kind else _built_in(role, kind) or _plug_in(role, kind)
     if found is None:
         raise InputError(
             f"there is no kind {kind!r} among the {role}. {suggest(kind, kinds(role))}"
@@ -104,7 +104,7 @@ def load_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def _load(kind: str, folder: Path) -> Any:
+def load_class(kind: str, folder: Path) -> Any:
     place, _, name = kind.rpartition(":")
     if place.endswith(".py"):
         module = load_file(folder / Path(place).expanduser())

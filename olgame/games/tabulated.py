@@ -56,7 +56,7 @@ class TabulatedGame(PanelGame, TableLayout):
         averages, values = self.exact_figures()
         scale = self.spread * math.sqrt(math.log(len(self.values)) / 2)
         fallback = "spread·√(n·ln(K)/2), the finite-class bound, as solving the game is not cheap"
-        solved = "what the exact solver found"
+        solved = "its exact value, from solving the game"
 
         def figure(known: Sequence[float] | None, t: int) -> float:
             return min(scale * math.sqrt(t), self.spread * t) if known is None else known[t]
@@ -71,7 +71,7 @@ class TabulatedGame(PanelGame, TableLayout):
                 "minimax-value",
                 lambda prefix: figure(values, prefix.rounds),
                 kind="reference",
-                statement="the best player's worst regret is Vₙ "
+                statement="the best player's regret ≤ Vₙ, where Vₙ "
                 + (f"≤ {fallback}" if values is None else f"= {solved}"),
                 hypotheses="the player may randomise, and knows the horizon",
                 details=lambda prefix: {"exact": values is not None},

@@ -122,7 +122,7 @@ def _build(table: Any, folder: Path) -> Study:
     kind = table.get("kind") if isinstance(table, dict) else None
     if not isinstance(kind, str):
         raise InputError(f"`kind` is missing. Choose from: {', '.join(KINDS)}.")
-    cls = catalogue._load(kind, folder) if ":" in kind else KINDS.get(kind)
+    cls = catalogue.load_class(kind, folder) if ":" in kind else KINDS.get(kind)
     if cls is None:
         raise InputError(f"there is no kind {kind!r} among the studies. {suggest(kind, KINDS)}")
     if not (isinstance(cls, type) and issubclass(cls, Study)):

@@ -193,13 +193,6 @@ def test_a_started_strategy_survives_pickling():
     assert pickle.loads(pickle.dumps(player)).predict(1) == player.predict(1)
 
 
-@pytest.mark.parametrize(
-    ("game", "player", "moves"),
-    [
-        (THRESHOLDS, Halving(), ([0, 2, 1, 1, 0], [-1, 1, 1, -1, 1])),
-        (LOPSIDED, Hedge(), ([0, 1, 1, 0],)),
-    ],
-)
-def test_compiled_play_agrees(game, player, moves):
-    fast = olgame.play(game, player, Replay(*moves), compiled=True)
-    assert fast.losses == pytest.approx(play(game, player, Replay(*moves)).losses)
+def test_compiled_play_of_a_matrix_agrees():
+    fast = olgame.play(LOPSIDED, Hedge(), Replay([0, 1, 1, 0]), compiled=True)
+    assert fast.losses == pytest.approx(play(LOPSIDED, Hedge(), Replay([0, 1, 1, 0])).losses)

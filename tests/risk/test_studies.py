@@ -7,8 +7,12 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import binom
 
+import olgame
 from olgame import risk
+from olgame.adversaries import Replay
 from olgame.errors import InputError, NotApplicable, StrategyError
+from olgame.players import Perceptron
+from olgame.risk.classifiers import perceptron_iterates
 from olgame.risk.regression import fixed_design
 
 LOSSES = {
@@ -76,6 +80,17 @@ def test_an_approximate_minimiser_is_said_to_be_one():
 def test_on_the_axes_the_perceptron_errs_on_those_that_it_has_not_seen(iterate, expected):
     study = risk.Perceptron(margin=0.2, points="axes", iterate=iterate)
     assert_mean(trials(study, 40, 300), expected)
+
+
+def test_the_studys_perceptron_is_the_one_that_plays():
+    rng = np.random.default_rng(0)
+    signed, drawn = rng.standard_normal((30, 4)) + 0.5, rng.integers(30, size=100)
+    iterates = list(perceptron_iterates(signed, drawn, cycle=False))
+    rows = Replay(signed[drawn], np.ones(100))
+    match = olgame.play(olgame.Classification(), Perceptron(), rows, compiled=False)
+    weights = np.repeat([w for w, _ in iterates], [rounds for _, rounds in iterates], axis=0)
+    assert (weights * signed[drawn]).sum(axis=1) == pytest.approx(match.transcript.predictions)
+    assert iterates[-1][0] == pytest.approx(match.player.weights)
 
 
 @pytest.mark.parametrize(
