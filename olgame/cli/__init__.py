@@ -4,7 +4,7 @@ Those modules import their machinery inside that function, so that --help stays 
 """
 
 import importlib
-import importlib.util
+import io
 import sys
 from collections.abc import Sequence
 
@@ -25,15 +25,20 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in _COMMANDS:
-        if importlib.util.find_spec(f"{__name__}.{name}"):
-            app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
+        app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0, with 1 for a violated bound or failed check, or with 2 for any other fault."""
+    for stream in (sys.stdout, sys.stderr):
+        # A redirect to a legacy code page would otherwise die on the first γ.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="olgame")
     except OlgameError as error:
-        print(f"olgame: {error}", file=sys.stderr)
+        from .output import printable
+
+        print(f"olgame: {printable(error)}", file=sys.stderr)
         sys.exit(2)

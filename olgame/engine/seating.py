@@ -153,9 +153,9 @@ class Seating:
             with blame(f"{title(strategy)}, in `start`,"):
                 strategy.start(game, np.random.default_rng(stream))
         _refuse_if_blind(self.player, self.adversary)
-        self.plays = self.player.plays
+        self.plays, self.player_was_cloned = self.player.plays, False
         with blame(f"{title(self.adversary)}, in `meet`,"):
-            self.adversary.meet(self.plays, lambda: copy.deepcopy(self.player))
+            self.adversary.meet(self.plays, self._clone_player)
         self.input_space = self.game.input_space()
         self.prediction_space = self.game.prediction_space(self.plays)
         self.outcome_space = self.game.outcome_space()
@@ -167,12 +167,16 @@ class Seating:
         self.stage = self._stage()
         self.oblivious = self._is_oblivious()
 
+    def _clone_player(self) -> Player:
+        self.player_was_cloned = True
+        return copy.deepcopy(self.player)
+
     def _is_oblivious(self) -> bool:
         if self.adversary.oblivious is not None:
             return self.adversary.oblivious
         observes = type(self.adversary).observe is not Adversary.observe
         hidden = self.plays == "draw" and not self.announces
-        return hidden and not observes and not _watches(self.adversary)
+        return hidden and not (observes or self.player_was_cloned or _watches(self.adversary))
 
     def as_seen(self, inputs: Any) -> Any:
         """A matrix of inputs as this player takes them: one layout, read-only, with the bias."""

@@ -4,6 +4,7 @@ from .cases import Case as Case
 from .cases import matches as matches
 from .classes import finite_classes as finite_classes
 from .classes import psd_kernels as psd_kernels
+from .conformance import check_strategy as check_strategy
 from .failures import Refuted as Refuted
 from .oblivious import convex_losses as convex_losses
 from .oblivious import expert_losses as expert_losses

@@ -1,0 +1,1 @@
+"""Does a strategy keep the protocol? Behind `olgame check` and `olgame.testing.check_strategy`."""

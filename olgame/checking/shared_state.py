@@ -1,0 +1,53 @@
+"""Watches the state that outlives a match: class attributes, globals and default arguments."""
+
+import pickle
+import random
+from collections.abc import Iterator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+_DATA = (int, float, str, list, dict, set, tuple, np.ndarray, np.generic, np.random.Generator)
+
+
+def shared_state(cls: type) -> dict[str, bytes]:
+    """A fingerprint of each value that every instance of the class can reach, by its name."""
+    return {name: fingerprint(value) for name, value in _shared(cls) if isinstance(value, _DATA)}
+
+
+def global_generators() -> dict[str, bytes]:
+    return {
+        "numpy.random": fingerprint(np.random.get_state()),  # noqa: NPY002
+        "random": fingerprint(random.getstate()),
+    }
+
+
+def changed(before: dict[str, bytes], after: dict[str, bytes]) -> list[str]:
+    return [name for name in after if before.get(name) != after[name]]
+
+
+def fingerprint(value: Any) -> bytes:
+    try:
+        return pickle.dumps(value)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return repr(value).encode()
+
+
+def _shared(cls: type) -> Iterator[tuple[str, Any]]:
+    for base in cls.__mro__[:-1]:
+        if base.__module__.startswith("olgame.protocols"):
+            return
+        for name, member in vars(base).items():
+            if isinstance(member, FunctionType):
+                yield from _reached_by(member)
+            elif not name.startswith("__"):
+                yield f"the class attribute `{base.__name__}.{name}`", member
+
+
+def _reached_by(method: FunctionType) -> Iterator[tuple[str, Any]]:
+    defaults = (method.__defaults__, method.__kwdefaults__)
+    yield f"a default argument of `{method.__qualname__}`", defaults
+    for name, value in method.__globals__.items():
+        if not name.startswith("__"):
+            yield f"the global `{name}`", value

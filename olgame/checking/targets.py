@@ -1,0 +1,78 @@
+"""Turns the command's argument into trials: a class, a kind, or all of a scenario's strategies."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import catalogue
+from ..errors import InputError, suggest
+from ..protocols import Adversary, Player
+from ..scenario import read_scenario
+from ..scenario.keys import parse_assignment, with_values
+from ..scenario.parameters import at, build_kind
+from .trials import LONG_ROUNDS, Trial, trials_for
+
+_ROLES = {"players": Player, "adversaries": Adversary}
+
+
+def named_trials(
+    target: str, assignments: Sequence[str], game: str | None, rounds: int | None
+) -> list[tuple[str, Trial]]:
+    if target.endswith(".toml"):
+        if game is not None:
+            raise InputError("a scenario has its own game, so leave out --game")
+        return _of_scenario(target, assignments, rounds)
+    named = []
+    for role, kind in _kinds(target):
+        table = with_values({"kind": kind}, dict(map(parse_assignment, assignments)))
+        with at(kind):
+            strategy = build_kind(role, table, Path())
+        trials = trials_for(strategy, game, None, rounds or LONG_ROUNDS)
+        named += [(kind, trial) for trial in trials]
+    return named
+
+
+def _kinds(target: str) -> list[tuple[str, str]]:
+    """Each strategy that the target names, with its role."""
+    if ":" in target:
+        classes = {target: catalogue.load_class(target, Path())}
+    elif target.endswith(".py"):
+        module = catalogue.load_file(Path(target).expanduser())
+        classes = {
+            f"{target}:{name}": value
+            for name, value in vars(module).items()
+            if getattr(value, "__module__", None) == module.__name__ and not name.startswith("_")
+        }
+    elif found := [(role, target) for role in _ROLES if target in catalogue.kinds(role)]:
+        return found
+    else:
+        nearest = suggest(target, [kind for role in _ROLES for kind in catalogue.kinds(role)])
+        raise InputError(
+            f"there is no strategy {target!r}. {nearest} Name your own as FILE.py:Class."
+        )
+    found = [
+        (role, kind)
+        for kind, cls in classes.items()
+        for role, base in _ROLES.items()
+        if isinstance(cls, type) and issubclass(cls, base)
+    ]
+    if not found:
+        raise InputError(f"{target} names no subclass of olgame.Player or olgame.Adversary")
+    return found
+
+
+def _of_scenario(
+    path: str, assignments: Sequence[str], rounds: int | None
+) -> list[tuple[str, Trial]]:
+    scenario = read_scenario(path, assignments)
+    case = scenario.case(scenario.sweep_points()[0])
+    if not (case.players or case.adversaries):
+        raise InputError(f"{path} has no [[players]] or [[adversaries]] to check")
+    horizon = rounds or min(case.settings.rounds or LONG_ROUNDS, LONG_ROUNDS)
+    named = []
+    for entries, others in ((case.players, case.adversaries), (case.adversaries, case.players)):
+        opponent = others[0].strategy if others else None
+        for entry in entries:
+            with at(path):
+                trials = trials_for(entry.strategy, case.game, opponent, horizon)
+            named += [(entry.name, trial) for trial in trials]
+    return named

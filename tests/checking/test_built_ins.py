@@ -1,0 +1,88 @@
+"""Every built-in strategy passes `olgame check`."""
+
+import numpy as np
+import pytest
+
+import olgame
+from olgame import adversaries, catalogue, players
+from olgame.checking.checks import run_checks
+from olgame.checking.trials import Trial
+from olgame.components import is_marked
+from olgame.testing import check_strategy
+
+BUILT_INS = {
+    f"{role}/{kind}": cls
+    for role in ("players", "adversaries")
+    for kind, cls in catalogue.built_ins(role).items()
+}
+RNG = np.random.default_rng(0)
+X, LOSSES = RNG.uniform(-0.5, 0.5, (30, 3)), RNG.random((30, 3))
+BINARY, CLASSES = adversaries.Replay(X, np.sign(X[:, 0])), adversaries.Replay(X, X.argmax(axis=1))
+ZERO_ONE, HINGE = olgame.Classification(), olgame.Classification(loss="hinge")
+EXPERTS, CONVEX, REGRESSION = olgame.Experts(3), olgame.Convex(dim=3), olgame.Regression()
+MULTICLASS, STEPS = olgame.Multiclass(), olgame.FiniteClass(family="thresholds", points=7)
+
+
+@pytest.fixture
+def make(tmp_path):
+    """Makes a built-in by its class, with data if it needs any."""
+    np.savetxt(tmp_path / "forecasts.csv", LOSSES, delimiter=",")
+    np.savetxt(tmp_path / "targets.csv", LOSSES.mean(axis=1))
+    needs = {
+        adversaries.Replay: {"inputs": X, "outcomes": np.sign(X[:, 0])},
+        adversaries.Dataset: {"bundled": "iris", "positive": "setosa"},
+        adversaries.Scripted: {"inputs": X, "outcomes": np.sign(X[:, 0])},
+        adversaries.Forecasts: {
+            "path": tmp_path / "forecasts.csv",
+            "targets": tmp_path / "targets.csv",
+        },
+    }
+    return lambda cls: cls(**needs.get(cls, {})) if isinstance(cls, type) else cls
+
+
+@pytest.mark.parametrize("name", BUILT_INS)
+def test_interpreted_in_every_standard_game_that_it_accepts(name, make):
+    check_strategy(make(BUILT_INS[name]), rounds=24, compiled=False)
+
+
+# Each pairing takes seconds to compile, so each vouches for both of its sides.
+PAIRINGS = [
+    (EXPERTS, players.AdaHedge, adversaries.Bernoulli),
+    (EXPERTS, players.AnytimeHedge, adversaries.Forecasts),
+    (EXPERTS, players.Exp3, adversaries.Alternating),
+    (EXPERTS, players.FollowThePerturbedLeader, adversaries.Bernoulli),
+    (EXPERTS, players.Hedge, adversaries.RandomSigns),
+    (CONVEX, players.ExponentiatedGradient, adversaries.RandomSigns),
+    (CONVEX, players.GradientDescent, adversaries.Orthogonal),
+    (CONVEX, players.KTBetting, adversaries.Alternating),
+    (HINGE, players.FollowTheRegularisedLeader, adversaries.Circles),
+    (HINGE, players.SGDHinge, adversaries.Xor),
+    (HINGE, players.SGD, adversaries.NoisyThreshold),
+    (ZERO_ONE, players.Perceptron, adversaries.Margin),
+    (ZERO_ONE, players.Perceptron, adversaries.Orthonormal),
+    (olgame.Classification(dim=3), players.Perceptron, adversaries.Scripted),
+    (ZERO_ONE, players.PassiveAggressive, adversaries.Dataset),
+    (ZERO_ONE, players.Winnow, adversaries.Disjunction),
+    (ZERO_ONE, players.KernelPerceptron, BINARY),
+    (ZERO_ONE, players.KernelSGDHinge, BINARY),
+    (REGRESSION, players.OnlineNewtonStep, adversaries.NoisyLinear),
+    (REGRESSION, players.VovkAzouryWarmuth, adversaries.NoisyLinear),
+    (MULTICLASS, players.MulticlassHinge, CLASSES),
+    (MULTICLASS, players.MulticlassPerceptron, CLASSES),
+    (MULTICLASS, players.Softmax, CLASSES),
+    (STEPS, players.Halving, adversaries.Replay([0, 2, 1, 1, 0], [-1, 1, 1, -1, 1])),
+    (olgame.Thresholds(), players.FollowTheLeader, adversaries.Dyadic),
+]
+
+
+@pytest.mark.parametrize(
+    ("game", "player", "adversary"), PAIRINGS, ids=lambda part: getattr(part, "__name__", "")
+)
+def test_compiled_against_one_partner(game, player, adversary, make):
+    findings = run_checks(Trial(game, make(player), make(adversary), 30), compiled=True)
+    assert [finding for finding in findings if finding.status != "passed"] == []
+
+
+def test_every_compiled_built_in_has_a_partner():
+    paired = {side if isinstance(side, type) else type(side) for row in PAIRINGS for side in row}
+    assert [name for name, cls in BUILT_INS.items() if is_marked(cls) and cls not in paired] == []
