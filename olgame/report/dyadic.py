@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from ..runs import wording
+from ..cli.output import number
 from ..runs.statistics import Summary, grouped
 from ..walks import mean_maximum
 from .blocks import Chart, counted
@@ -64,6 +64,7 @@ def walk_chart(pairing: str, walk: Mapping[str, Any]) -> Chart:
 def _closing_in(axes: Axes, walk: Mapping[str, Any], rows: int, magnify: bool) -> None:
     *points, threshold = walk_points(walk["signs"])
     rounds = np.arange(1, rows + 1)
+    reach: Any
     if magnify:
         x = np.array([float((points[t] - threshold) * 2**t) for t in range(rows)])
         reach, line = np.ones(rows), 0.0
@@ -103,7 +104,7 @@ def rademacher_chart(summaries: Sequence[Summary]) -> Chart:
     caption = (
         "An adversary that places each point after seeing the last sign fits half of all fair"
         " coins with one threshold, while points fixed beforehand allow only about √n:"
-        f" {wording.number(horizon / 2)} against {wording.number(classical[-1])} at n ="
+        f" {number(horizon / 2)} against {number(classical[-1])} at n ="
         f" {horizon:,}. That gap is why thresholds can be learnt from a sample but not online."
         " Both curves are exact formulas."
     )

@@ -9,8 +9,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from ..arrays import Floats
+from ..cli.output import number
 from ..runs.results import Run
-from ..runs.wording import number
 from .blocks import (
     Block,
     Cell,
@@ -58,7 +58,9 @@ def page(run: Run) -> Page:
 
 
 def _whose(finding: Finding) -> str:
-    return f"{short(finding['player'])}'s bound “{finding['name']}”{settings(finding['sweep'])}"
+    return (
+        f"the bound “{finding['name']}” of {short(finding['player'])}{settings(finding['sweep'])}"
+    )
 
 
 def _findings_table(findings: Sequence[Finding]) -> Table:
@@ -87,21 +89,15 @@ def _has_trace(played: Finding | None) -> bool:
 
 
 def _trace_chart(title: str, said: str, finding: Finding, played: Finding, broken: bool) -> Chart:
-    trace = played["trace"]
-    end = (trace["rounds"][-1], trace["observed"][-1])
+    trace, judged = played["trace"], played if broken else finding
+    lines = [Line(finding["player"], trace["rounds"], trace["observed"], owner=0)]
+    end = (trace["rounds"][-1], judged["observed"])
     if finding["in_expectation"]:
-        said += " The bound is on the mean, and this line is one run of many."
+        said += " The bound is on the mean, and the line is one run of many."
+        lines.append(Line("mean of all runs", end[:1], end[1:], owner=1, dotted=True))
+    label = f"{finding['statement'] or finding['name']} (guarantee)"
     star = end if broken and not finding["in_expectation"] else None
-    lines = [
-        Line(finding["player"], trace["rounds"], trace["observed"], owner=0),
-        Line(
-            f"{finding['statement'] or finding['name']} (guarantee)",
-            trace["rounds"],
-            trace["values"],
-            "guarantee",
-            broken_at=star,
-        ),
-    ]
+    lines.append(Line(label, trace["rounds"], trace["values"], "guarantee", broken_at=star))
     return line_chart(title, said, lines, ("round", finding["limits"]), ["linear"])
 
 

@@ -23,7 +23,7 @@ _PANELS = {
 }
 
 # Several bounds of one kind take its patterns in turn.
-_DASHES = {
+_DASHES: dict[str, list[tuple[float, ...]]] = {
     "guarantee": [(5, 2.5), (11, 3), (2.5, 1.5), (8, 1.5, 3, 1.5)],
     "lower": [(1, 1.6), (1, 4), (1, 1, 1, 4)],
     "reference": [(6, 2, 1, 2), (6, 2, 1, 2, 1, 2), (12, 2, 1, 2)],

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from ..arrays import Floats
+from ..cli.output import number
 from ..runs import wording
 from ..runs.records import MatchResult, Slot
 from ..runs.statistics import CONFIDENCE, Growth, Summary, grouped
@@ -223,7 +224,7 @@ def _ending(quantity: str, curves: Sequence[Line]) -> str:
     if not ordered:
         return ""
     ends = [
-        f"{'at least ' * bool(line.doubt)}{wording.number(line.y[-1])} for {short(line.label)}"
+        f"{'at least ' * bool(line.doubt)}{number(line.y[-1])} for {short(line.label)}"
         for line in ordered
     ]
     rounds = {int(line.x[-1]) for line in ordered}

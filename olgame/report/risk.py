@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..cli.output import number
 from ..runs.results import Run
-from ..runs.wording import number
 from .blocks import (
     Cell,
     Chart,

@@ -131,8 +131,8 @@ def look(place: int) -> tuple[str, int]:
 
 
 def tint(colour: str) -> str:
-    return to_hex(1 - 0.16 * (1 - np.array(to_rgb(colour))))  # type: ignore[arg-type]
+    return to_hex(1 - 0.16 * (1 - np.array(to_rgb(colour))))
 
 
 def shade(colour: str) -> str:
-    return to_hex(0.75 * np.array(to_rgb(colour)))  # type: ignore[arg-type]
+    return to_hex(0.75 * np.array(to_rgb(colour)))

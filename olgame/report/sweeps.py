@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..cli.output import number
 from ..runs import wording
 from ..runs.results import Run
 from ..runs.statistics import Estimate, Summary, estimate, grouped
@@ -137,7 +138,7 @@ def _caption(key: str, quantity: str, lines: Sequence[Line], names: Sequence[Any
     else:
         least = [(line.label, line.x[np.nanargmin(line.y)]) for line in curves if np.ptp(line.y)]
         shown = [
-            f"{wording.number(x) if names is None else wording.setting(names[int(x)])} for {label}"
+            f"{number(x) if names is None else wording.setting(names[int(x)])} for {label}"
             for label, x in least
         ]
         said = f"The {quantity} is least at {key} = {listed(shown, 7)}."

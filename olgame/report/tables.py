@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..cli.output import number
 from ..runs import wording
 from ..runs.statistics import Summary, grouped
 from ..verdicts import Verdict
@@ -93,7 +94,7 @@ def _row(
 def _details(verdict: Verdict) -> str:
     return ", ".join(
         # A margin of 10⁻⁹⁰ must not be rounded to none.
-        f"{name} {f'{value:.4g}' if abs(value) < 1 else wording.number(value)}"
+        f"{name} {f'{value:.4g}' if abs(value) < 1 else number(value)}"
         for name, value in verdict.details.items()
         if isinstance(value, int | float) and not isinstance(value, bool)
     )

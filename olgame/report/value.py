@@ -48,7 +48,7 @@ def page(run: Run) -> Page:
 
 def _text(figure: Document) -> str:
     fraction = figure["fraction"] and Fraction(figure["fraction"])
-    return str(figures.Figure(**known_fields(figures.Figure, figure) | {"fraction": fraction}))
+    return str(figures.Figure(**known_fields(figures.Figure, {**figure, "fraction": fraction})))
 
 
 def _final_table(solved: Document) -> Table:
