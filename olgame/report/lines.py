@@ -239,9 +239,10 @@ def _marked(x: Floats, scale: Scale, phase: float) -> list[int] | None:
 
 
 def _point_upwards(axes: Axes, line: Line) -> None:
-    """Say where a bound ends, when that is above the panel."""
-    final = line.y[~np.isnan(line.y)][-1]
-    said = f"↑ {short(_name(line), 30)} ends at {tick(float(f'{final:.4g}'))}"
+    """Say how high a bound goes, when that is above the panel."""
+    peak = _top([line])
+    goes = "ends at" if peak == line.y[-1] else "reaches"
+    said = f"↑ {short(_name(line), 30)} {goes} {tick(float(f'{peak:.4g}'))}"
     if len(axes.texts) < 4 and said not in [text.get_text() for text in axes.texts]:
         box = {"facecolor": "white", "alpha": 0.8, "lw": 0, "pad": 1}
         style: dict[str, Any] = {"ha": "right", "va": "top", "size": 9, "bbox": box}
