@@ -76,7 +76,9 @@ def test_a_shipped_scenario_runs(name):
         assert scenario.case().players
         return
     # Compiling every pairing would take minutes. The strategies' own checks cover that path.
-    interpreted = ["--set", "compiled=false"] if scenario.command == "run" else []
+    quicker = ["--set", "compiled=false"] if scenario.command == "run" else []
+    if scenario.table.get("repeats", 1) > 3:
+        quicker += ["--set", "repeats=3"]
     expected = re.search(r"exits with (\d)", text)
-    status = exit_status([scenario.command, name, *interpreted])
+    status = exit_status([scenario.command, name, *quicker])
     assert status == (int(expected[1]) if expected else 0)

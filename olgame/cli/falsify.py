@@ -2,22 +2,18 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from . import options
-from .run import Overwrite
 
 
 def command(
     scenario: options.Scenario,
     assignments: options.Assignments = None,
     out: options.Out = None,
-    overwrite: Overwrite = False,
-    no_report: Annotated[
-        bool, typer.Option("--no-report", help="With --out, skip the HTML report.")
-    ] = False,
+    overwrite: options.Overwrite = False,
+    no_report: options.NoReport = False,
     as_json: options.Json = False,
 ) -> None:
     """Search for the sequence that comes closest to breaking each player's guarantees."""
@@ -25,7 +21,7 @@ def command(
     from ..scenario import read_scenario
     from ..search import terminal
     from ..search.scenario import replays, search_scenario, store_replays_here
-    from . import output
+    from . import output, storing
 
     given = read_scenario(scenario, assignments or ())
     if out is not None:
@@ -47,8 +43,5 @@ def command(
     for failure in outcome.failures:
         print(output.printable(f"olgame: {failure}"), file=sys.stderr)
     if out is not None:
-        stream = sys.stderr if as_json else sys.stdout
-        print(output.printable(f"\nStored in {out}"), file=stream, flush=True)
-        if not no_report and (page := store.draw_report(out)):
-            print(output.printable(f"Report: {page}"), file=stream)
+        storing.announce(out, no_report, as_json)
     raise typer.Exit(2 if outcome.failures else 1 if outcome.violated else 0)

@@ -16,4 +16,5 @@ Json = Annotated[bool, typer.Option("--json", help="Print strict JSON, and nothi
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace a different run that --out already holds.")
 ]
+NoReport = Annotated[bool, typer.Option("--no-report", help="With --out, draw no HTML report.")]
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Store the results here.")]

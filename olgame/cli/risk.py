@@ -1,8 +1,5 @@
 """`olgame risk`"""
 
-import sys
-from typing import Annotated
-
 import typer
 
 from . import options
@@ -11,10 +8,10 @@ from . import options
 def command(
     scenario: options.Scenario,
     assignments: options.Assignments = None,
-    json: options.Json = False,
+    as_json: options.Json = False,
     out: options.Out = None,
     overwrite: options.Overwrite = False,
-    no_report: Annotated[bool, typer.Option("--no-report", help="Draw no HTML report.")] = False,
+    no_report: options.NoReport = False,
 ) -> None:
     """Measure excess risk against sample size, beside the generalisation bounds."""
     from rich.progress import Progress
@@ -23,7 +20,7 @@ def command(
     from ..risk.terminal import show
     from ..runs import store
     from ..scenario import read_scenario
-    from . import output
+    from . import output, storing
 
     source, errors = read_scenario(scenario, assignments or ()), output.console(stderr=True)
     with output.strategies_print_to_stderr():
@@ -33,15 +30,12 @@ def command(
         with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
             task = bar.add_task("Sampling", total=sum(j.repeats * len(j.samples) for j in jobs))
             document = measure(jobs, lambda: bar.advance(task))
-    if json:
+    if as_json:
         output.print_json(document)
     else:
         show(document)
     if out is not None:
-        stream = sys.stderr if json else sys.stdout
         store.store_document(out, "risk", source, document, overwrite)
-        print(output.printable(f"\nStored in {out}"), file=stream, flush=True)
-        if not no_report:
-            print(output.printable(f"Report: {store.draw_report(out)}"), file=stream)
+        storing.announce(out, no_report, as_json)
     if any(p["status"] == "violated" for study in document["studies"] for p in study["points"]):
         raise typer.Exit(1)

@@ -8,9 +8,6 @@ import typer
 from ..errors import InputError
 from . import options
 
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace the run that the --out folder holds.")
-]
 _INTERRUPTED = 130
 
 
@@ -20,9 +17,7 @@ def command(
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     csv: Annotated[bool, typer.Option("--csv", help="With --out, also store CSV files.")] = False,
-    no_report: Annotated[
-        bool, typer.Option("--no-report", help="With --out, draw no HTML report.")
-    ] = False,
+    no_report: options.NoReport = False,
     as_json: options.Json = False,
     jobs: Annotated[
         int, typer.Option("--jobs", metavar="N", help="Play this many matches at once.")
@@ -32,10 +27,10 @@ def command(
     ] = None,
 ) -> None:
     """Play every player against every adversary, and set regret beside its bounds."""
-    from ..runs import progress, store, terminal
+    from ..runs import progress, terminal
     from ..runs.runner import play_scenario
     from ..scenario import read_scenario
-    from . import output
+    from . import output, storing
 
     if out is None and (csv or overwrite):
         raise InputError(f"{'--csv' if csv else '--overwrite'} needs a folder: add --out DIR")
@@ -60,8 +55,5 @@ def command(
             from ..runs.spreadsheets import write_csv
 
             write_csv(run, out)
-        stream = sys.stderr if as_json else sys.stdout
-        print(output.printable(f"\nStored in {out}"), file=stream, flush=True)
-        if not no_report:
-            print(output.printable(f"Report: {store.draw_report(out)}"), file=stream)
+        storing.announce(out, no_report, as_json)
     raise typer.Exit(2 if run.failures else 1 if run.violated else 0)
