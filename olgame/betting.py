@@ -42,6 +42,9 @@ def judge_repeats(verdicts: Sequence[Verdict], checks: int = 1) -> list[Verdict]
         kindest = [
             v.observed if v.observed_at_most is None else v.observed_at_most for v in verdicts
         ]
+        # A wild player can lose more than the span allows, and then there is no safe stake.
+        if np.max(np.array(kindest)) > first.span[1] + 1e-9 * (1 + abs(first.span[1])):
+            return list(verdicts)
         evidence = log_wealth(-np.array(kindest), -first.value, -first.span[1])
     else:
         observed = np.array([verdict.observed for verdict in verdicts])

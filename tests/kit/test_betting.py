@@ -8,7 +8,7 @@ import pytest
 import olgame
 from olgame import Experts
 from olgame.adversaries import RandomSigns
-from olgame.betting import log_wealth
+from olgame.betting import judge_repeats, log_wealth
 from olgame.players import Hedge
 from olgame.testing import Case, Refuted, assert_bound
 
@@ -65,3 +65,14 @@ def test_bets_that_would_be_unsound_are_refused():
         first_experts_loss(lambda p: 0.75, span=lambda p: (0.5, 1))
     with pytest.raises(olgame.InputError, match="differs between runs"):
         first_experts_loss(lambda p: p.transcript.outcomes[0, 0])
+
+
+def test_a_player_that_loses_more_than_the_span_refutes_no_lower_bound():
+    class Wild(olgame.Player):
+        def predict(self, x):
+            return 50.0
+
+    case = Case(olgame.FiniteClass([[0.5], [-0.5]]), RandomSigns(), 4)
+    verdicts = [case.play(Wild(), repeat=repeat).bound("random-signs") for repeat in range(3)]
+    assert verdicts[0].observed > verdicts[0].span[1]
+    assert {verdict.status for verdict in judge_repeats(verdicts)} == {"not-refuted"}
