@@ -22,10 +22,10 @@ def rounds_of(draw: st.DrawFn, moves: st.SearchStrategy[Move], max_rounds: int) 
     length = draw(horizons(max_rounds))
     motifs = _lists(moves, 1, [1, 2, 12])
     passages = st.tuples(motifs, st.sampled_from(_STYLES))
-    ending = draw(passages)
+    last_motif, last_style = draw(passages)
     opening = draw(_lists(st.tuples(passages, st.integers(1, 8)), 0, [0, 1, 4]))
-    played = [_played(*passage, range(repeats)) for passage, repeats in opening]
-    played.append(_played(*ending, itertools.count()))
+    played = [_played(motif, style, range(repeats)) for (motif, style), repeats in opening]
+    played.append(_played(last_motif, last_style, itertools.count()))
     return list(itertools.islice(itertools.chain(*played), length))
 
 

@@ -59,6 +59,12 @@ def test_minimax_adversary(case, player):
     assert_bound(player, case, "minimax-forces")
 
 
+@covers(adversaries.Minimax, "minimax-forces", examples=15)
+@given(matches(GAMES, adversaries.Minimax(randomise=False), max_rounds=5))
+def test_minimax_adversary_without_randomising(case):
+    assert_bound(players.Minimax(randomise=False), case, "minimax-forces")
+
+
 @covers(adversaries.BestResponse, "best-response", examples=15)
 @given(matches(GAMES, adversaries.BestResponse(), max_rounds=3), MIXERS)
 def test_best_response(case, player):

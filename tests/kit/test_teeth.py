@@ -70,7 +70,7 @@ def test_hedge_with_its_sign_flipped_is_refuted():
 
 def test_noise_drawn_once_is_refuted_by_an_adaptive_adversary():
     # Its own guarantee would be not applicable here, so `unless` is struck out.
-    adversaries = adaptive_adversaries(expert_losses(2, max_rounds=2), max_rounds=150)
+    adversaries = adaptive_adversaries(expert_losses(2), max_rounds=100)
     once = FollowThePerturbedLeader(fresh_noise=False)
     found = refutation(adversaries, once, unless=None, phases=[Phase.generate])
     assert "the betting test" in str(found)
