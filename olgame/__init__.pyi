@@ -1,7 +1,8 @@
-from . import adversaries as adversaries
+# Two packages live beside this one in the checkout, where mypy does not look for them.
+from . import adversaries as adversaries  # type: ignore[attr-defined]
 from . import exact as exact
 from . import kernels as kernels
-from . import players as players
+from . import players as players  # type: ignore[attr-defined]
 from . import risk as risk
 from . import solvers as solvers
 from . import spaces as spaces

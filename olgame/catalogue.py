@@ -30,7 +30,9 @@ BASES: dict[str, type] = {
 
 def find(role: str, kind: str, folder: Path = Path()) -> type:
     """The class for `kind`. A file's path is taken from `folder`."""
-    found = load_class(kind, folder) if ":" in kind else _built_in(role, kind) or _plug_in(role, kind)
+    found = (
+        load_class(kind, folder) if ":" in kind else _built_in(role, kind) or _plug_in(role, kind)
+    )
     if found is None:
         raise InputError(
             f"there is no kind {kind!r} among the {role}. {suggest(kind, kinds(role))}"
