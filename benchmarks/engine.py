@@ -2,11 +2,12 @@
 
     python benchmarks/engine.py [DIM ...]
 
-The data is Gaussian, labelled by a halfspace with 5% of the labels flipped. River and Vowpal
-Wabbit play the first rows only, and are given them already in their own formats. scikit-learn's
-epoch reports no per-round losses, so it does less.
+The data is Gaussian, labelled by a halfspace, and played as it is and with 5% of the labels
+flipped. River and Vowpal Wabbit play the first rows only, and are given them already in their own
+formats. scikit-learn's epoch reports no per-round losses, so it does less. No peer projects.
 """
 
+import itertools
 import math
 import sys
 import time
@@ -26,8 +27,10 @@ from olgame.adversaries import Replay
 from olgame.players import Perceptron, SGDHinge
 
 ROWS = {20: 1_000_000, 100: 200_000, 784: 30_000}
+LEARNERS = ("perceptron", "hinge, SVM form", "hinge, projected")
 SLOW_PEERS_CELLS = 200_000
 LAPS = 9
+DECAY = 1e-4  # scikit-learn's default
 FUSED = numba.njit(fastmath={"reassoc", "contract"})
 
 
@@ -65,6 +68,23 @@ def fused_hinge(x, y, step):
     return losses
 
 
+@FUSED
+def fused_svm(x, y, step):
+    weights, scale, losses = np.zeros(x.shape[1]), 1.0, np.empty(len(y))
+    for t in range(len(y)):
+        score = 0.0
+        for i in range(len(weights)):
+            score += weights[i] * x[t, i]
+        margin = y[t] * scale * score
+        losses[t] = max(0.0, 1 - margin)
+        scale *= 1 - step * DECAY
+        if margin < 1:
+            move = step * y[t] / scale
+            for i in range(len(weights)):
+                weights[i] += move * x[t, i]
+    return losses
+
+
 def river_losses(model, rows, labels):
     losses = []
     for row, label in zip(rows, labels, strict=True):
@@ -96,10 +116,10 @@ def nanoseconds_per_round(contestants):
     return best
 
 
-def compare(learner, dim):
+def compare(learner, dim, noise):
     rng = np.random.default_rng(0)
     x = rng.standard_normal((ROWS[dim], dim))
-    y = np.sign(x @ rng.standard_normal(dim)) * np.where(rng.random(len(x)) < 0.05, -1, 1)
+    y = np.sign(x @ rng.standard_normal(dim)) * np.where(rng.random(len(x)) < noise, -1, 1)
     step, few = 1 / math.sqrt(dim * len(y)), SLOW_PEERS_CELLS // dim
     rows, truths = [dict(enumerate(row)) for row in x[:few].tolist()], (y[:few] > 0).tolist()
     lines = [
@@ -111,8 +131,10 @@ def compare(learner, dim):
         game, player, fused = olgame.Classification(dim), Perceptron(), fused_perceptron
         batch, online = sklearn_models.Perceptron(**epoch), linear_model.Perceptron()
     else:
-        game, fused = olgame.Classification(dim, loss="hinge"), fused_hinge
-        player = SGDHinge(eta=step)
+        game = olgame.Classification(dim, loss="hinge")
+        player, fused = SGDHinge(eta=step), fused_hinge
+        if learner == "hinge, SVM form":
+            player, fused = SGDHinge(eta=step, regularisation=DECAY), fused_svm
         batch = sklearn_models.SGDClassifier(learning_rate="constant", eta0=step, **epoch)
         online = linear_model.LogisticRegression(optim.SGD(step), optim.losses.Hinge())
 
@@ -131,7 +153,8 @@ def compare(learner, dim):
     )
     mine = times["olgame"]
     faster = " | ".join(f"{times[peer] / mine:,.1f}×" for peer in ("sklearn", "river", "vowpal"))
-    print(f"| {learner} | {dim} | {mine:.1f} | {faster} | {mine / times['fused']:.2f}× |")
+    over_fused = mine / times["fused"]
+    print(f"| {learner} | {noise:.0%} | {dim} | {mine:.1f} | {faster} | {over_fused:.2f}× |")
 
 
 @attrs.define
@@ -169,10 +192,10 @@ def compare_uncompiled(dim=20, rounds=20_000):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ConvergenceWarning)
-    print("| player | d | ns a round | vs scikit-learn | vs River | vs VW | time over fused |")
-    print("|---|---|---|---|---|---|---|")
+    print("| player | flipped | d | ns a round | scikit-learn | River | VW | time over fused |")
+    print("|---|---|---|---|---|---|---|---|")
     with threadpool_limits(1):
-        for dim in map(int, sys.argv[1:] or ROWS):
-            for learner in ("perceptron", "sgd-hinge"):
-                compare(learner, dim)
+        for learner, noise in itertools.product(LEARNERS, (0.0, 0.05)):
+            for dim in map(int, sys.argv[1:] or ROWS):
+                compare(learner, dim, noise)
         compare_uncompiled()

@@ -1,4 +1,4 @@
-"""Names for the array types that pass between olgame's parts."""
+"""The array types that pass between olgame's parts."""
 
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -12,10 +12,19 @@ Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Matrix: TypeAlias = "Floats | csr_array[np.float64]"
 
+_CACHE_LINE = 64
+
 
 def is_sparse(matrix: Any) -> bool:
     """Like scipy.sparse.issparse, without the cost of importing SciPy."""
     return hasattr(matrix, "tocsr")
+
+
+def aligned_zeros(length: int) -> Floats:
+    """Zeros that begin on a cache line, so that no wide load or store straddles two."""
+    room = np.zeros(length + _CACHE_LINE // 8)
+    skipped = -room.ctypes.data % _CACHE_LINE // 8
+    return room[skipped : skipped + length]
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -40,10 +40,6 @@ def squared_norm(x: Row) -> float:
     return float(values.dot(values))
 
 
-def read_ahead(row: Floats) -> None:
-    """Hint that the memory some way past this row of a matrix will be read soon."""
-
-
 def copy_into(target: Floats, source: Any) -> None:
     """Copy a vector of the same length, or a lone number into a vector of length one."""
     if (len(source) if hasattr(source, "__len__") else 1) != len(target) or source is None:

@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
-import numpy as np
-
 import olgame
+from olgame.arrays import aligned_zeros
 
 _SMALLEST_SCALE = 1e-50
 
@@ -13,7 +12,7 @@ _SMALLEST_SCALE = 1e-50
 @olgame.compiled
 class ScaledVector(olgame.Component):
     def __init__(self, dim: int) -> None:
-        self.values = np.zeros(dim)
+        self.values = aligned_zeros(dim)
         self.scale = 1.0
         self.squared_norm = 0.0
 

@@ -5,6 +5,7 @@ import numpy as np
 
 import olgame
 from olgame import add_scaled, dot, theorems
+from olgame.arrays import aligned_zeros
 
 
 @olgame.compiled
@@ -24,7 +25,7 @@ class Perceptron(olgame.Player):
     one_vs_rest: bool = False
 
     def start(self, game: Any, rng: np.random.Generator) -> None:
-        self.weights = np.zeros(game.dim)
+        self.weights = aligned_zeros(game.dim)
         self.dated_updates = np.zeros(game.dim if self.average else 0)
         self.updates = self.rounds = 0
 

@@ -6,11 +6,13 @@ from types import FunctionType
 from typing import Any
 
 import attrs
+import numpy as np
 
 from ..components import Component, is_marked, state_of
 from .code import digest_of, footprint
 
 Method = FunctionType | property | staticmethod  # type: ignore[type-arg]
+_PLAIN_TYPES = frozenset({bool, int, float, np.ndarray})  # most fields, so tested first
 
 
 @attrs.define(eq=False)
@@ -25,8 +27,12 @@ class Node:
 
     @property
     def digest(self) -> str:
-        kinds = [(name, type(self.methods[name]).__name__) for name in sorted(self.methods)]
-        return digest_of(kinds, sorted(self.digests.items()))
+        return _digest_of_methods(frozenset(self.digests.items()))
+
+
+@functools.lru_cache(maxsize=4096)
+def _digest_of_methods(digests: frozenset[tuple[str, str]]) -> str:
+    return digest_of(sorted(digests))
 
 
 class Layout:
@@ -34,7 +40,8 @@ class Layout:
 
     def __init__(self, function: Any, roots: Sequence[object]) -> None:
         self.function = function
-        self.digest, self._names, self.stored = footprint(function)
+        self.digest, names, stored = footprint(function)
+        self._names, self.stored = set(names), set(stored)
         self._known: dict[int, Node] = {}
         self._unseen: dict[int, dict[str, Any]] = {}
         self.roots = [self._node(root) for root in roots]
@@ -70,10 +77,13 @@ class Layout:
 
     def _add(self, node: Node, name: str, value: Any) -> None:
         cls = type(node.instance)
-        if isinstance(value, Method):
+        if type(value) in _PLAIN_TYPES:
+            node.fields.append(name)
+        elif isinstance(value, Method):
             if is_marked(cls) and id(value) == id(_class_members(cls).get(name)):
                 node.methods[name] = value
-                node.digests[name], names, stored = footprint(function_of(value))
+                digest, names, stored = footprint(function_of(value))
+                node.digests[name] = type(value).__name__ + digest
                 self._names |= names
                 self.stored |= stored
         elif isinstance(value, Component) or is_marked(type(value)) or attrs.has(type(value)):

@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic, overload
+from numba.core import types
+from numba.extending import overload
 
 from .. import vectors
 
 # Full fastmath would let LLVM assume that there are no NaNs, which the engine has to see.
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "forceinline": True, "boundscheck": False}
-_READ_AHEAD_BYTES = 8192
-_CACHE_LINE = 64
 _MISMATCH = "the vectors have different lengths"
 
 
@@ -92,29 +89,3 @@ def _copy_into(target: Any, source: Any) -> Any:
             target[i] = source[i]
 
     return number if isinstance(source, types.Number) else vector
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
-    """A hint only, so an address past the array's end is harmless."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [arguments[1]])
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        for_reading, keep_close, as_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(hint, [address, for_reading, keep_close, as_data])
-        return context.get_dummy_value()
-
-    return types.none(array, types.int64), generate
-
-
-@_compiled_form(vectors.read_ahead)  # type: ignore[untyped-decorator]
-def _read_ahead(row: Any) -> Any:
-    # The processor's own prefetcher stops at each page, and at each mispredicted update.
-    def hint(row: Any) -> None:
-        for line in range((row.nbytes + _CACHE_LINE - 1) // _CACHE_LINE):
-            _prefetch(row, _READ_AHEAD_BYTES + _CACHE_LINE * line)
-
-    return hint

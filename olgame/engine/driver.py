@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import read_only
+from ..arrays import is_sparse, read_only
 from ..blame import blame
 from ..compiler.layout import Layout
 from ..errors import InputError, OlgameError
@@ -128,13 +128,18 @@ class Driver:
             values = getattr(tape, "logged", None)
             return None if values is None else read_only(values[:played])
 
-        seating, shown = self.seating, logged(self.sheet.inputs)
-        signs = seating.adversary.signs
+        pool, rows, signs = self.seating.pool, None, self.seating.adversary.signs
+        if pool is None:
+            pool = logged(self.sheet.inputs)
+        elif self.sheet.pool_rows.in_order and not is_sparse(pool):
+            pool = pool[:played]
+        else:
+            rows = self.sheet.pool_rows.shown(played)
         return Transcript(
             outcomes=logged(self.sheet.outcomes),
             predictions=logged(self.sheet.predictions),
-            pool=shown if seating.pool is None else seating.pool,
-            rows=None if seating.pool is None else shown,
+            pool=pool,
+            rows=rows,
             signs=None if signs is None else read_only(signs[:played]),
             distributions=logged(getattr(self._curtain, "tape", None)),
         )

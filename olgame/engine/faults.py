@@ -34,7 +34,7 @@ def check_pool(seating: Seating, sheet: loop.Sheet, clock: int) -> None:
     pool = seating.pool
     if pool is None or pool.dtype == object:
         return
-    shown = sheet.inputs.logged[: _rounds_past(loop.SHOW, clock) - sheet.first]
+    shown = sheet.pool_rows.shown(_rounds_past(loop.SHOW, clock) - sheet.first)
     spoilt = np.flatnonzero(~np.isfinite(np.asarray(abs(pool).sum(axis=1)).ravel()[shown]))
     if len(spoilt):
         row = pool[[shown[spoilt[0]]]]

@@ -10,6 +10,8 @@ from .tapes import Tape
 # The steps of a round, which the loop notes so that a failure can be laid at the right door.
 SHOW, PREDICT, ANNOUNCE, ANSWER, CHARGE, UPDATE, OBSERVE = range(7)
 STEPS = 7
+# Masking an index shows the compiler that it never counts from the end, which frees registers.
+_NO_SIGN = 2**63 - 1
 
 
 @compiled
@@ -25,6 +27,7 @@ class Sheet(Component):
         # An array, since attributes are not written back when compiled code raises.
         self.clock = np.full(1, STEPS * first, np.int64)
         self.ended = False
+        self.pool_rows: Any = None
 
 
 def play_rounds(
@@ -40,7 +43,7 @@ def play_rounds(
     """Play rounds `start` to `stop - 1`, and return how many have been played in all."""
     clock = sheet.clock
     for t in range(start, stop):
-        i, now = t - sheet.first, STEPS * t
+        i, now = (t - sheet.first) & _NO_SIGN, STEPS * t
         clock[0] = now + SHOW
         x = sheet.inputs.keep(i, stage.show(t))
         clock[0] = now + PREDICT

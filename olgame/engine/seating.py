@@ -201,10 +201,12 @@ class Seating:
 
     def new_sheet(self, first: int, rounds: int) -> tuple[Sheet, Component]:
         """Room to log some rounds, and the curtain that goes with it."""
+        shown = None
         if self.pool is None:
             inputs = tapes.tape_for(self.input_space, rounds, self.game.bias)
         else:
-            inputs = tapes.tape_for_pool(self.pool, rounds)
+            shown = tapes.RowTape(rounds, self.pool.shape[0])
+            inputs = tapes.tape_for_pool(self.pool, shown)
         if self.gets_points:
             inputs = tapes.PointTape(inputs, self.adversary.signs)
         sheet = Sheet(
@@ -215,6 +217,7 @@ class Seating:
             tapes.NumberTape(rounds),
             seats.tally_for(self.player, rounds),
         )
+        sheet.pool_rows = shown
         if self.announces:
             tape = tapes.tape_for(self.game.prediction_space("mean"), rounds)
             return sheet, seats.Announced(self.player, tape)

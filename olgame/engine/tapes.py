@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import is_sparse, read_only
+from ..arrays import Integers, is_sparse, read_only
 from ..components import Component, compiled
 from ..points import Point
 from ..spaces import Choices, Labels, Nothing, Numbers, Space, Vectors
-from ..vectors import SparseRow, copy_into, read_ahead
+from ..vectors import SparseRow, copy_into
 
 
 class Tape(Component):
@@ -46,11 +46,16 @@ class ChoiceTape(Tape):
         self.count = count
 
     def keep(self, i: int, value: Any) -> int:
-        choice = int(value)
-        if choice != value or choice < 0 or choice >= self.count:
-            raise ValueError("the choice is not on offer")
+        choice = _choice(value, self.count)
         self.logged[i] = choice
         return choice
+
+
+def _choice(value: Any, count: int) -> int:
+    choice = int(value)
+    if choice != value or choice < 0 or choice >= count:
+        raise ValueError("the choice is not on offer")
+    return choice
 
 
 @compiled
@@ -77,21 +82,35 @@ class ObjectTape(Tape):
 
 
 @compiled
-class DenseRowTape(Tape):
-    """Logs which row of the adversary's pool was shown, and hands on the row itself."""
+class RowTape(Tape):
+    """Logs which row of the adversary's pool was shown."""
 
-    def __init__(self, rounds: int, pool: Any) -> None:
-        self.rows = ChoiceTape(rounds, pool.shape[0])
-        self.logged, self.matrix = self.rows.logged, pool
-        self.previous = -1
+    def __init__(self, rounds: int, count: int) -> None:
+        # Distances from the round's own number, so that one pass in order writes no memory.
+        self.detours = np.zeros(rounds, np.int64)
+        self.count = count
+        self.in_order = True
+
+    def keep(self, i: int, value: Any) -> int:
+        row = _choice(value, self.count)
+        if row != i:
+            self.detours[i] = row - i
+            self.in_order = False
+        return row
+
+    def shown(self, rounds: int) -> Integers:
+        return read_only(self.detours[:rounds] + np.arange(rounds))
+
+
+@compiled
+class DenseRowTape(Tape):
+    """Takes the number of a row, and hands on the row itself."""
+
+    def __init__(self, rows: RowTape, pool: Any) -> None:
+        self.rows, self.matrix = rows, pool
 
     def keep(self, i: int, value: Any) -> Any:
-        row = self.rows.keep(i, value)
-        x = self.matrix[row]
-        if row == self.previous + 1:
-            read_ahead(x)
-        self.previous = row
-        return x
+        return self.matrix[self.rows.keep(i, value)]
 
 
 class ObjectRowTape(DenseRowTape):
@@ -100,9 +119,8 @@ class ObjectRowTape(DenseRowTape):
 
 @compiled
 class SparseRowTape(Tape):
-    def __init__(self, rounds: int, pool: Any) -> None:
-        self.rows = ChoiceTape(rounds, pool.shape[0])
-        self.logged, self.dim = self.rows.logged, pool.shape[1]
+    def __init__(self, rows: RowTape, pool: Any) -> None:
+        self.rows, self.dim = rows, pool.shape[1]
         self.starts = read_only(pool.indptr.astype(np.int64, copy=False))
         self.indices = read_only(pool.indices.astype(np.int64, copy=False))
         self.entries = read_only(pool.data)
@@ -137,10 +155,10 @@ def tape_for(space: Space, rounds: int, bias: bool = False) -> Tape:
     return ObjectTape(rounds)
 
 
-def tape_for_pool(pool: Any, rounds: int) -> Tape:
+def tape_for_pool(pool: Any, rows: RowTape) -> Tape:
     if is_sparse(pool):
-        return SparseRowTape(rounds, pool)
-    return (ObjectRowTape if pool.dtype == object else DenseRowTape)(rounds, pool)
+        return SparseRowTape(rows, pool)
+    return (ObjectRowTape if pool.dtype == object else DenseRowTape)(rows, pool)
 
 
 def width_of(space: Space) -> int:

@@ -45,6 +45,14 @@ def test_each_shuffled_pass_is_a_new_order_of_all_the_rows():
     assert len({tuple(order) for order in passes}) == 3
 
 
+@pytest.mark.parametrize("rounds", [3, 5, 12])
+def test_the_transcript_has_the_rows_of_a_part_of_a_pass_or_of_several(rounds):
+    x = np.arange(10.0).reshape(5, 2)
+    replay = Replay(x, np.ones(5), passes=3)
+    match = olgame.play(olgame.Classification(), Perceptron(), replay, rounds, compiled=False)
+    assert np.array_equal(match.transcript.inputs, np.tile(x, (3, 1))[:rounds])
+
+
 def test_passes_until_a_clean_one_are_capped():
     match = play(Replay([[1], [1]], [1, -1], passes="until-clean", max_passes=7))
     assert (match.rounds, match.notes) == (14, ["Pass 7 was the last, and none was clean."])
