@@ -6,11 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from .graph import STATE_BUDGET, Position, StateGraph
+from .graph import STATE_BUDGET, Position, StateGraph, TooLarge
 from .lattice import to_lattice
 from .shared import Shared
 from .simplex import solve_stages
 from .symmetry import find_symmetry
+
+# The largest share of a value that rounding may leave in doubt.
+DOUBT = 1e-6
+TOO_UNEVEN = "The losses differ so much in size that rounding would hide the game's value."
 
 
 class Stage(NamedTuple):
@@ -50,8 +54,19 @@ class MatrixSolution(Shared):
             self._to_go.append(np.concatenate(mixed))
             self._to_go_pure.append(np.concatenate(pure))
         self.rounding = lattice.rounding + worst_gap * self._unit
+        self._check_accuracy(losses - losses.min(axis=0))
         self._follow = functools.lru_cache(self.graph.cache_size)(self.graph.follow)
         self.stage = functools.lru_cache(self.graph.cache_size)(self._stage)
+
+    def _check_accuracy(self, regrets: Floats) -> None:
+        """Rounding goes by the largest entry, which may have next to no part in the value."""
+        value = self.value(self.rounds)
+        if regrets.any(axis=1).all():
+            accurate = self.rounds * self.rounding <= DOUBT * value
+        else:  # one row is always best, so the value is 0
+            accurate = value <= DOUBT * regrets[regrets > 0].min(initial=np.inf)
+        if not accurate:
+            raise TooLarge(TOO_UNEVEN)
 
     def value(self, rounds: int, *, randomise: bool = True) -> float:
         return float((self._to_go if randomise else self._to_go_pure)[rounds][0]) * self._unit

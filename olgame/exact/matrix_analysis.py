@@ -21,6 +21,8 @@ from .cache import furthest, solved_matrix
 from .class_analysis import SOLVED, ClassAnalysis
 from .families import MOST_LISTED_EXPERTS, expert_losses
 from .figures import Figure, Horizon, Limit
+from .graph import TooLarge
+from .matrices import TOO_UNEVEN, MatrixSolution
 from .simulation import independent_columns_limit, own_tree_limit, promising_mixtures
 from .walks import mean_best_of
 
@@ -33,11 +35,7 @@ class MatrixAnalysis(Analysis):
         self.losses = losses
         self._rows = ClassAnalysis(losses, request, binary=False)
         self.own_tree, self.notes = self._rows.own_tree, self._rows.notes
-        self._solved = furthest(
-            lambda rounds, budget: solved_matrix(losses, rounds, budget),
-            request.rounds,
-            request.budget,
-        )
+        self._solved = furthest(self._solve, request.rounds, request.budget)
         self._values: list[Figure] = []
         self._pure_values: list[Figure] = []
         if solved := self._solved:
@@ -47,6 +45,14 @@ class MatrixAnalysis(Analysis):
                 pure, error = solved.value(rounds, randomise=False), rounds * solved.rounding
                 self._values.append(Figure.exactly(solved.value(rounds), SOLVED, error))
                 self._pure_values.append(Figure.exactly(pure, SOLVED, error))
+
+    def _solve(self, rounds: int, budget: int) -> MatrixSolution:
+        try:
+            return solved_matrix(self.losses, rounds, budget)
+        except TooLarge as refusal:
+            if str(refusal) == TOO_UNEVEN and TOO_UNEVEN not in self.notes:
+                self.notes.append(TOO_UNEVEN)
+            raise
 
     def horizon(self, rounds: int) -> Horizon:
         averages = self._rows.horizon(rounds)

@@ -13,6 +13,7 @@ from .analysis import Analysis, Move
 from .dual import MOST_SEQUENCES, Joint, dual_objective, optimal_joint
 from .figures import Figure, Horizon
 from .graph import TooLarge
+from .matrices import TOO_UNEVEN
 
 BRACKETED_HORIZONS = 5
 STORED_TREE_DEPTH = 6
@@ -44,7 +45,8 @@ class Solution:
             if own.confidence == 1:
                 self.own_tree = Figure.exactly(own.value, own.method)
         self.notes = list(analysis.notes)
-        if not (self.value.exact and self.sequential_rademacher.exact):
+        value_explained = self.value.exact or TOO_UNEVEN in self.notes
+        if not (value_explained and self.sequential_rademacher.exact):
             self.notes.append(
                 f"{self.rounds:,} rounds are past the exact solver's reach with a budget of "
                 f"{analysis.request.budget:,} states, so horizons after {analysis.reach:,} get "

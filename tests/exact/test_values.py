@@ -257,3 +257,21 @@ def test_a_bad_distribution_is_named(joint, message):
 def test_refusals(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("forbidding", [1e3, 1e9, 1e11, 1e13, 1e15])
+def test_a_huge_loss_gives_the_right_value_or_a_bracket(forbidding):
+    """The third row is dominated, which leaves two experts and V_4 = E|S_4|/2."""
+    solution = solve(Matrix([[0, 1], [1, 0], [forbidding, forbidding]]), 4)
+    value = solution.value
+    assert value.lower <= 0.75 <= value.upper
+    if value.exact or forbidding <= 1e9:
+        assert float(value) == pytest.approx(0.75, rel=1e-6)
+    else:
+        assert any("differ so much in size" in note for note in solution.notes)
+
+
+@pytest.mark.parametrize("worst", [math.pi, 1e11, 1e15])
+def test_a_row_that_is_always_best_leaves_no_regret(worst):
+    game = Matrix([[1, 1], [0, math.e / 10], [worst, worst]])
+    assert float(solve(game, 4).value) == pytest.approx(0, abs=1e-9)
