@@ -1,5 +1,6 @@
 """Support vector machines: minimise ‖w‖² + C·Σ hinge(y·(w·x + b)), with the bias b free."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from typing import Any
@@ -10,11 +11,15 @@ import numpy as np
 from ..arrays import Floats, Integers, Matrix, is_sparse
 from ..errors import InputError
 from .conic import Program, triplets
-from .rows import checked, features_of_gram, row_norms, scale_rows, used_columns
+from .rows import checked, column_sizes, features_of_gram, row_norms, scale_rows, used_columns
 
 # The most rows of a kernel SVM, whose solver factorises the Gram matrix some twenty times.
 KERNEL_ROWS = 5000
 LINEAR_ENTRIES = 5 * 10**6
+
+
+class _Overlap(Exception):
+    """One attempt at a hard margin left the labels unseparated."""
 
 
 @attrs.frozen(eq=False)
@@ -37,6 +42,7 @@ class SVM:
 
     def scores(self, inputs: Any) -> Floats:
         """The score of each row."""
+        inputs = _sliceable(inputs)
         if self.weights is not None:
             return np.asarray(inputs @ self.weights + self.bias)
         scores = np.full(inputs.shape[0], self.bias)
@@ -70,13 +76,17 @@ def fit_svm(x: Any, y: Floats, C: float = math.inf, kernel: Any = None) -> SVM:
 
     An infinite `C` asks for the hard margin. Without a kernel, `x` may be sparse.
     """
-    x = x if is_sparse(x) else np.asarray(x)
+    x = _sliceable(x)
     if kernel is None:
         fit = linear_svm(x, y, C)
     else:
         check_kernel_rows(x.shape[0])
         fit = kernel_svm(kernel.gram(x, x), y, C)
     return attrs.evolve(fit, kernel=kernel, support_vectors=x[fit.support])
+
+
+def _sliceable(x: Any) -> Any:
+    return x.tocsr() if is_sparse(x) else np.asarray(x)
 
 
 def linear_svm(x: Matrix, y: Floats, C: float = math.inf) -> SVM:
@@ -89,35 +99,40 @@ def linear_svm(x: Matrix, y: Floats, C: float = math.inf) -> SVM:
         raise InputError(
             f"A linear SVM takes at most {LINEAR_ENTRIES:,} non-zero entries, not {entries:,}."
         )
-    radius = float(row_norms(x).max()) or 1.0
-    rows, columns, values = triplets(scale_rows(x, y / radius))
+    centre = _offsets(x)
+    x = x - centre if centre.any() else x
+    sizes = column_sizes(x) if width else np.ones(0)
+    rows, columns, values = triplets(scale_rows(x, y))
     index, slacks = np.arange(height), np.arange(height if math.inf > C else 0)
-    program = Program(width + 1 + len(slacks))
-    margins = program.require(
-        "Nonnegative",
-        -np.ones(height),
-        (rows, columns, -values),
-        (index, 0 * index + width, -y),
-        (slacks, width + 1 + slacks, -1.0),
-    )
-    program.require("Nonnegative", np.zeros(len(slacks)), (slacks, width + 1 + slacks, -1.0))
 
     def solve(unit: float) -> SVM:
-        diagonal = np.arange(width)
+        # A weight is held down by its column's size or by the penalty, whichever is the stronger.
+        scales, diagonal = np.maximum(sizes, unit**-0.5), np.arange(width)
+        program = Program(width + 1 + len(slacks))
+        margins = program.require(
+            "Nonnegative",
+            -np.ones(height),
+            (rows, columns, -values / scales[columns]),
+            (index, 0 * index + width, -y),
+            (slacks, width + 1 + slacks, -1.0),
+        )
+        program.require("Nonnegative", np.zeros(len(slacks)), (slacks, width + 1 + slacks, -1.0))
         primal, dual = program.solve(
             np.append(np.zeros(width + 1), np.full(len(slacks), C / 2 / unit)),
-            (diagonal, diagonal, np.full(width, 1 / (unit * radius**2))),
+            (diagonal, diagonal, 1 / (unit * scales**2)),
         )
-        weights = primal[:width] / radius
+        weights = primal[:width] / scales
         scores = np.asarray(x @ weights)
         shares = _feasible(dual[margins] * unit, y, C, y * (scores + primal[width]))
         dual_weights = np.asarray(x.T @ (shares * y))
         fit, stretch = _certify(
             y, C, scores, float(weights @ weights), shares, float(np.sum(dual_weights**2))
         )
-        return attrs.evolve(fit, weights=lift(stretch * weights))
+        bias = fit.bias - stretch * float(centre @ weights)
+        return attrs.evolve(fit, weights=lift(stretch * weights), bias=bias)
 
-    return _in_good_units(solve, C, radius**2)
+    radius = float(row_norms(x).max()) or 1.0
+    return _in_good_units(solve, C, radius**2, float(sizes.min(initial=radius)))
 
 
 def kernel_svm(gram: Floats, y: Floats, C: float = math.inf) -> SVM:
@@ -144,15 +159,37 @@ def kernel_svm(gram: Floats, y: Floats, C: float = math.inf) -> SVM:
     return _in_good_units(solve, C, float(gram.diagonal().max()) or 1.0)
 
 
-def _in_good_units(solve: Callable[[float], SVM], C: float, square_radius: float) -> SVM:
-    """Multipliers are near C where labels overlap, and may be as small as 1/R² where not."""
+def _offsets(x: Any) -> Floats:
+    """The middle of each column that is far from zero. The free bias makes up for removing it."""
+    if is_sparse(x):
+        return np.zeros(x.shape[1])
+    low, high = x.min(axis=0), x.max(axis=0)
+    return np.where(np.abs(low + high) > 4 * (high - low), (low + high) / 2, 0.0)
+
+
+def _in_good_units(
+    solve: Callable[[float], SVM], C: float, square_radius: float, finest: float = math.inf
+) -> SVM:
+    """Multipliers are near C where labels overlap, and may be as small as 1/R² where not.
+
+    With a hard margin they are near 1/size² for the columns that separate, down to the `finest`.
+    """
     if math.inf == C:
-        return solve(1 / square_radius)
+        steps = min(max(math.log(square_radius, 1e4) - math.log(finest, 1e2), 0), 8)
+        units = [1e4**step / square_radius for step in range(1 + int(steps))]
+    else:
+        units = [C / 2 * min(1.0, 2 / (C * square_radius)) ** power for power in (0.5, 0.0, 1.0)]
     fits = []
-    for share in (0.5, 1.0, 0.0):
-        fits.append(solve(C / 2 * min(1.0, 2 / (C * square_radius)) ** (1 - share)))
-        if fits[-1].gap <= 1e-8 * fits[-1].objective:
-            break
+    for unit in units:
+        with contextlib.suppress(_Overlap):
+            fits.append(solve(unit))
+            if fits[-1].gap <= 1e-8 * fits[-1].objective:
+                break
+    if not fits:
+        raise InputError(
+            "No boundary was found that separates the two labels, so there is no hard "
+            "margin. Give C a finite value."
+        )
     best = min(fits, key=lambda fit: fit.objective)
     return attrs.evolve(best, lower=min(max(fit.lower for fit in fits), best.objective))
 
@@ -169,8 +206,8 @@ def check_kernel_rows(rows: int) -> None:
 
 
 def _check_problem(C: float, y: Floats) -> None:
-    if not C > 0:
-        raise InputError(f"C must be above 0, or infinite for the hard margin, not {C}.")
+    if isinstance(C, str) or not C > 0:
+        raise InputError(f"C must be above 0, or infinite for the hard margin, not {C!r}.")
     if not len(y):
         raise InputError("An SVM needs at least one row.")
 
@@ -199,10 +236,7 @@ def _certify(
     elif math.inf == C:
         high, low = scores[y > 0].min(), scores[y < 0].max()
         if not high - low > 1e-12 * np.abs(scores).max():
-            raise InputError(
-                "No boundary was found that separates the two labels, so there is no hard "
-                "margin. Give C a finite value."
-            )
+            raise _Overlap
         stretch, bias = 2 / (high - low), -(high + low) / (high - low)
     else:
         # The hinge sum's slope in the bias starts at minus the positives, and gains 1 at each kink.

@@ -2,11 +2,12 @@ import math
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import coo_matrix, csr_array
 from sklearn.svm import SVC
 
 from olgame.errors import InputError
-from olgame.solvers.svm import kernel_svm, linear_svm
+from olgame.kernels import Linear
+from olgame.solvers.svm import fit_svm, kernel_svm, linear_svm
 
 
 def by_gram(x, y, C=math.inf):
@@ -72,3 +73,30 @@ def test_overlapping_labels_have_no_hard_margin(noisy, fit):
 def test_c_must_be_positive(noisy, fit):
     with pytest.raises(InputError, match="above 0"):
         fit(*noisy(6, 2), 0)
+
+
+@pytest.mark.parametrize("C", [1.0, math.inf])
+def test_moving_the_data_changes_only_the_bias(C):
+    x = np.random.default_rng(0).integers(-20, 21, (60, 3)) / 8
+    y = np.where(x[:, 0] + x[:, 1] > 0, 1.0, -1.0)
+    theirs = SVC(kernel="linear", C=min(C / 2, 1e6), tol=1e-9).fit(x, y)
+    far = linear_svm(x + 1e7, y, C)
+    assert far.gap <= 1e-8 * far.objective
+    assert far.scores(x + 1e7) == pytest.approx(theirs.decision_function(x), abs=1e-3)
+
+
+@pytest.mark.parametrize("length", [1e4, 1e7, 1e10])
+def test_a_long_useless_column_leaves_the_hard_margin(length):
+    """Each point has a twin with that column negated, so the best weights ignore it."""
+    rng = np.random.default_rng(0)
+    y, noise = np.tile([1.0, -1.0], 15), length * rng.normal(size=30)
+    useful = y * np.r_[0.5, 0.5, rng.uniform(0.5, 3, 28)]
+    fit = linear_svm(np.c_[np.tile(useful, 2), np.r_[noise, -noise]], np.tile(y, 2))
+    assert (fit.lower, fit.objective) == pytest.approx((4, 4), rel=1e-6)
+
+
+@pytest.mark.parametrize("form", [list, coo_matrix])
+@pytest.mark.parametrize("kernel", [None, Linear()])
+def test_fitting_and_scoring_take_lists_and_any_sparse_format(form, kernel):
+    fit = fit_svm(form([[0.0], [2.0]]), [-1, 1], kernel=kernel)
+    assert fit.scores(form([[1.0], [4.0]])) == pytest.approx([0, 3], abs=1e-6)
