@@ -116,12 +116,13 @@ class L1Ball(_Ball):
         return rng.choice([-self.radius, self.radius], (samples, self.dim - 1))
 
     def distraction(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Adds one ± step at a time, sharing each between grid points so as to keep its size."""
+        """Adds one ± step at a time, sharing each between grid points to keep its variance."""
         sizes = self.radius * np.abs(weights)
         cell = float(sizes.sum() or 1.0) / (_GRID / 2)
         chances = np.ones(1)
         for step in sizes[sizes > 1e-4 * cell] / cell:
-            whole, part = int(step), step % 1
+            whole = int(step)
+            part = (step**2 - whole**2) / (2 * whole + 1)
             wider = np.zeros(len(chances) + 2 * whole + 2)
             for start, share in ((0, part), (1, 1 - part)):
                 for offset in (start, 2 * whole + 2 - start):

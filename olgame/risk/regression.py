@@ -16,6 +16,8 @@ from ..solvers import best_linear
 from .study import Study, Trial, one_of, within
 
 SUBSET_LIMIT = 10**5
+# Under this share of the signal, rounding in the fit could pass for risk and refute a true bound.
+_FAINTEST_NOISE = 1e-6
 
 
 @lru_cache(maxsize=1)
@@ -29,6 +31,12 @@ def fixed_design(samples: int, dim: int, decay: float = 0.0) -> Floats:
 class _Regression(Study):
     dim: int = attrs.field(default=10, validator=within(1))
     sigma: float = attrs.field(default=1.0, validator=within(1e-50, 1e50))
+
+    def __attrs_post_init__(self) -> None:
+        if self.sigma < (least := _FAINTEST_NOISE * getattr(self, "signal", 1.0)):
+            raise InputError(
+                f"`sigma` must be at least {least:g} here, or rounding would outweigh the noise"
+            )
 
     def targets(self, x: Floats, truth: Floats, rng: np.random.Generator) -> Floats:
         return x @ truth + self.sigma * rng.standard_normal(len(x))
@@ -77,6 +85,7 @@ class _Sparse(_Regression):
     signal: float = attrs.field(default=1.0, validator=within(1e-50, 1e50))
 
     def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
         if self.sparsity > self.dim:
             raise InputError("`sparsity` cannot be above `dim`")
 

@@ -221,3 +221,20 @@ def test_a_study_that_gives_nan_is_named():
 
     with pytest.raises(StrategyError, match="Broken gave an excess risk of nan"):
         risk.risk_curve(Broken(), [3])
+
+
+@pytest.mark.parametrize("loss", ["hinge", "logistic"])
+def test_the_l1_risk_of_thousands_of_small_weights_is_binomial(loss):
+    study, heads = risk.L1Ball(dim=10_001, ball=201.0, loss=loss), np.arange(10_001)
+    scores = 0.02 * (1 + 2 * heads - 10_000)
+    losses = 0.8 * LOSSES[loss](scores) + 0.2 * LOSSES[loss](-scores)
+    expected = binom.pmf(heads, 10_000, 0.5) @ losses
+    assert study.risk(np.full(10_001, 0.02)) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("study", [risk.LeastSquares, risk.BestSubset, risk.Lasso, risk.Ridge])
+def test_noise_that_rounding_would_outweigh_is_refused(study):
+    with pytest.raises(InputError, match="`sigma` must be at least 1e-06"):
+        study(sigma=1e-20)
+    [point] = risk.risk_curve(study(sigma=1e-6), [60], repeats=20)
+    assert point.status == "not-refuted"
