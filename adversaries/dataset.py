@@ -1,4 +1,5 @@
 import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,13 @@ from ._replayer import Recording, Replayer
 Keys = TypeVar("Keys", ExampleSource, TableLayout, Preparation)
 
 
+def _listed(values: Iterable[Any]) -> tuple[Any, ...]:
+    """A tuple. `tuple` itself would take a name apart into its letters."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise olgame.InputError(f"expected a list, such as [{values!r}], not {values!r}")
+    return tuple(values)
+
+
 @olgame.compiled
 @attrs.define(kw_only=True, eq=False)
 class Dataset(Replayer):
@@ -24,7 +32,7 @@ class Dataset(Replayer):
     label: int | str | None = None
     labels: Path | None = None
     positive: bool | int | float | str | None = None
-    classes: tuple[bool | int | float | str, ...] = attrs.field(default=(), converter=tuple)
+    classes: tuple[bool | int | float | str, ...] = attrs.field(default=(), converter=_listed)
     test: Path | None = None
     test_labels: Path | None = None
     hold_out: int = 0
@@ -39,7 +47,7 @@ class Dataset(Replayer):
     delimiter: str | None = None
     decimal: str = "."
     skip_rows: int = 0
-    ignore_columns: tuple[int | str, ...] = attrs.field(default=(), converter=tuple)
+    ignore_columns: tuple[int | str, ...] = attrs.field(default=(), converter=_listed)
     drop_missing: bool = False
     encoding: str = "utf-8"
 

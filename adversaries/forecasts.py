@@ -11,7 +11,7 @@ from olgame.data.files import decode, read_bytes
 from olgame.data.tables import Table
 
 from ._replayer import Recording, Replayer
-from .dataset import _stamp
+from .dataset import _listed, _stamp
 
 
 @olgame.compiled
@@ -37,7 +37,7 @@ class Forecasts(Replayer):
     header: bool | None = None
     skip_rows: int = 0
     drop_missing: bool = False
-    ignore_columns: tuple[int | str, ...] = attrs.field(default=(), converter=tuple)
+    ignore_columns: tuple[int | str, ...] = attrs.field(default=(), converter=_listed)
 
     def __attrs_post_init__(self) -> None:
         if self.targets is None and self.label is None:

@@ -20,6 +20,7 @@ _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 # What people, R, NumPy, databases and spreadsheets write where they have no value.
 _MISSING = r"^(|\?|NA|[Nn]/[Aa]|<NA>|NULL|null|(?i:[+-]?nan)|#N/A|#[A-Z/0]+[!?])$"
 _QUOTED = re.compile(r'"[^"]*"')
+_EXCEL_DELIMITER = re.compile(r"sep=([\t;,|])[\t;,| ]*\n")
 _LINES_SAMPLED = 25
 
 
@@ -56,7 +57,12 @@ def split(path: Path, text: str, layout: TableLayout) -> tuple[list[Column], Int
         below = f" below skip_rows = {layout.skip_rows}" if layout.skip_rows else ""
         raise InputError(f"{path}: holds no data{below}.")
     body = body[body.rfind("\n", 0, start) + 1 :]
-    delimiter = layout.delimiter or _find_delimiter(body, layout.decimal)
+    delimiter = layout.delimiter
+    if declared := _EXCEL_DELIMITER.match(body):
+        delimiter = delimiter or declared[1]
+        rest = attrs.evolve(layout, delimiter=delimiter, skip_rows=first_row)
+        return split(path, text, rest)
+    delimiter = delimiter or _find_delimiter(body, layout.decimal)
     if delimiter == " ":
         body = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", body))
 
@@ -133,8 +139,12 @@ def _ragged(path: Path, row: Any, delimiter: str, first_row: int) -> InputError:
     elif row.actual_columns > row.expected_columns:
         if delimiter == ",":
             advice += ' For decimal commas, set decimal = ",".'
+        if row.number == 2 and row.actual_columns == row.expected_columns + 1:
+            advice = f"If rows start with a name, as in R, add ignore_columns = [0]. {advice}"
         if row.number <= _LINES_SAMPLED:
             advice = f"If the table starts here, set skip_rows = {number - 1}. {advice}"
+    elif row.number == 2:
+        advice = f"If row {first_row} is a title or comment, set skip_rows = {first_row}. {advice}"
     return InputError(
         f"{path}: row {number} has {row.actual_columns} cell(s), but row {first_row} has "
         f"{row.expected_columns}. {advice}"
@@ -161,6 +171,9 @@ def _to_numbers(text: Any, decimal: str) -> Floats:
         numeric = _matches(text, _NUMBER)
         numbers = np.full(len(text), np.nan)
         numbers[numeric] = pc.utf8_ltrim(text.filter(numeric), "+").cast(pa.float64())
+        # Only below the first row can they show a column of truths: "true" is also a name.
+        if not numeric.any() and (truths := _matches(text, "(?i)^(true|false)$"))[1:].any():
+            numbers[truths] = _matches(text, "(?i)^true$")[truths]
     numbers[np.isinf(numbers)] = np.nan
     return numbers
 

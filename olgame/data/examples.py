@@ -10,7 +10,16 @@ import numpy as np
 from ..arrays import Floats, Matrix, is_sparse
 from ..errors import InputError
 from .formats import read_bundled, read_file
-from .labels import MOST_CLASSES, Label, find_label, in_order, listed, name_labels, positive_label
+from .labels import (
+    MOST_CLASSES,
+    Label,
+    case_twins,
+    find_label,
+    in_order,
+    listed,
+    name_labels,
+    positive_label,
+)
 from .layout import ColumnKey, TableLayout
 from .rows import Rows
 
@@ -73,6 +82,8 @@ def read_examples(source: ExampleSource, task: Task, layout: TableLayout | None 
             parts = _keep_classes(parts, source.classes)
         parts, names, mapping = _map_labels(parts, task, source.positive)
         notes.append(mapping)
+        if twins := case_twins(names):
+            notes.append(f"The labels {listed(twins)} differ only in case, and are kept apart.")
     if source.hold_out:
         parts = _hold_out(parts[0], source.hold_out)
         notes.append(f"The last {source.hold_out:,} rows are held out.")

@@ -18,7 +18,11 @@ from .tables import Table, dropped_note
 BUNDLED = ("breast_cancer", "diabetes", "digits", "iris", "wine")
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
-_LIBSVM_LINE = re.compile(r"(?m)^[ \t]*[^\s#;:]+[ \t]+(qid|\d+):[^\s:;]+(?=\s|$)")
+# A date and a time, as in "2024-01-31 12:30", would pass for a label and an entry.
+_LIBSVM_LINE = re.compile(
+    r"(?m)^[ \t]*(?![^\s#;:]*\d[-/.]\w+[-/.]\d)[^\s#;:]+[ \t]+(qid|\d+):[^\s:;]+(?=\s|$)"
+)
+_CERTAIN_LIBSVM_LINE = re.compile(r"\A\s*[-+]?\d+(\.\d*)?( +\d+:[-+.\deE]+)+ *\n")
 _SPREADSHEET_ERROR = re.compile(r"(?m)^[ \t]*(#N/A|#[A-Z/0]+[!?])\s+\d+:")
 _CHARACTERS_SAMPLED = 2**16
 
@@ -37,9 +41,8 @@ def read_file(
         )
     text = decode(path, content, layout.encoding)
     del content
-    if plain_suffix(path) in (".csv", ".tsv") or not _LIBSVM_LINE.search(
-        text, 0, _CHARACTERS_SAMPLED
-    ):
+    line = _CERTAIN_LIBSVM_LINE if plain_suffix(path) in (".csv", ".tsv") else _LIBSVM_LINE
+    if not line.search(text, 0, _CHARACTERS_SAMPLED):
         return _read_table(Table.parse(path, text, layout), label, classes)
     if label is not None or layout.ignore_columns:
         raise InputError(
@@ -71,7 +74,7 @@ def _read_table(table: Table, key: ColumnKey | None, classes: bool) -> Rows:
         )
     label = table.find(chosen.index, "label")
     labels: NDArray[Any] = label.numbers
-    if np.isnan(labels).any():
+    if np.isnan(labels).any() or (classes and label.cell(0).isalpha()):  # TRUE stays a name
         labels = np.array(label.text.to_pylist())
         if (broken := np.strings.find(labels, "\n") >= 0).any():
             raise InputError(

@@ -1,5 +1,6 @@
 """From labels as they were saved to -1 and +1, or to class numbers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -55,18 +56,33 @@ def positive_label(positive: Label | None, names: Sequence[str], source: str) ->
     if positive is not None:
         if names in (["-1"], ["0"]) and label_name(positive) == "1":
             return "1"
-        return find_label(positive, names, "positive", source)
+        plus = find_label(positive, names, "positive", source)
+        if len(names) > 2 and plus in (twins := case_twins(names)):
+            raise InputError(
+                f"{source}: the labels {listed(twins)} differ only in case, so just some of those "
+                "rows would be +1. Spell them alike, or set classes to the ones to keep."
+            )
+        return plus
     if len(names) == 2:
         return names[1]
     if names in (["-1"], ["0"], ["1"]):
         return "1"
     if len(names) == 1:
-        raise InputError(f"{source}: every label is {names[0]}. Set positive if that is +1.")
+        raise InputError(
+            f"{source}: every label is {names[0]}. Set positive if that is +1. "
+            "In a table, label picks the column, which is otherwise the last."
+        )
     raise InputError(
         f"{source}: has {len(names):,} labels ({listed(names)}), and this game takes two. Set "
         "positive to the one that is +1 against the rest, or classes to the two to keep, or play "
-        "the multiclass game. In a table, label picks the column."
+        "the multiclass game. In a table, label picks the column, which is otherwise the last."
     )
+
+
+def case_twins(names: Sequence[str]) -> list[str]:
+    """The labels that another one equals but for case."""
+    counts = Counter(name.casefold() for name in names)
+    return [name for name in names if counts[name.casefold()] > 1]
 
 
 def listed(names: Sequence[str]) -> str:

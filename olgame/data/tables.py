@@ -17,6 +17,8 @@ from .layout import ColumnKey, TableLayout
 if TYPE_CHECKING:
     from .cells import Column
 
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
+
 
 @attrs.frozen(eq=False)
 class NumberTable:
@@ -54,6 +56,9 @@ class Table:
             table = attrs.evolve(table, columns=named)._take(table.rows > table.rows[0])
         if not len(table.rows):
             raise InputError(f"{path}: has a header but no rows of data.")
+        # These come first, or they would show as a name that is missing or a row too many.
+        table._refuse_second_heading()
+        table._refuse_totals()
         return table
 
     def find(self, wanted: ColumnKey, key: str) -> "Column":
@@ -95,6 +100,9 @@ class Table:
         if len(self.columns) == 1 and (blank := np.ptp(self.rows) + 1 - len(self.rows)):
             # In a single column, an empty cell and a blank line are saved alike.
             notes.append(f"{self.path.name}: {blank:,} blank row(s) among the values are left out.")
+        places = [column.index for column in self.columns]
+        if empty := places[-1] - places[0] + 1 - len(places):
+            notes.append(f"{self.path.name}: {empty:,} empty column(s) are left out.")
         gaps = np.zeros(len(self.rows), dtype=np.bool_)
         faults = []
         for column in columns:
@@ -136,24 +144,52 @@ class Table:
         first = np.array([column.numbers[0] for column in numeric or self.columns])
         if np.isnan(first).all() and not numeric:
             return not _looks_numeric(self.columns[0].cell(0))
-        words = [
-            column
-            for column in numeric
-            if np.isnan(column.numbers[0])
-            and not column.take(self.rows == self.rows[0]).missing()[0]
-            and not _looks_numeric(column.cell(0))
-        ]
+        words = [column for column in numeric if _starts_with_word(column)]
         if words and np.isnan(first).all():
             return True
         where = f"{self.path}: row {self.rows[0]}"
         settle = "Set header = true if it is a header, or header = false if it is data."
-        if words:
+        if words := words or [c for c in self.columns if c not in numeric and _starts_with_name(c)]:
             raise InputError(
                 f"{where} mixes numbers with text: {words[0]} holds {words[0].cell(0)!r}. {settle}"
             )
-        if _numbers_the_columns([c for c in numeric if np.isfinite(c.numbers[0])]):
-            raise InputError(f"{where} counts 0, 1, 2, ..., like a data frame's header. {settle}")
+        if _is_above_row_names(self.columns) or _numbers_the_columns(
+            [column for column in numeric if np.isfinite(column.numbers[0])]
+        ):
+            raise InputError(f"{where} may number the columns, as a data frame does. {settle}")
         return False
+
+    def _refuse_second_heading(self) -> None:
+        """Below a title, or above a row of units, the first row of text is not the only one."""
+        if any(np.isfinite(column.numbers[0]) for column in self.columns):
+            return
+        numeric = [column for column in self.columns if np.isfinite(column.numbers).any()]
+        if any(_looks_numeric(column.cell(0)) for column in numeric):
+            return
+        if column := next(filter(_starts_with_word, numeric), None):
+            start = int(np.any([np.isfinite(c.numbers) for c in numeric], axis=0).argmax())
+            raise InputError(
+                f"{self.path}: row {self.rows[0]}, column {column.index + 1}: "
+                f"{_shown(column.cell(0))} is not a number, and the numbers start at row "
+                f"{self.rows[start]}. Below a title, set skip_rows = {self.rows[start - 1] - 1} if "
+                f"the header is just above them, or skip_rows = {self.rows[start] - 1} to read no "
+                "header. Delete a row of units."
+            )
+
+    def _refuse_totals(self) -> None:
+        """A row of totals is all numbers once its caption's column is left out."""
+        last = len(self.rows) - 1
+        captions = [c.cell(last) for c in self.columns if _TOTAL.fullmatch(c.cell(last))]
+        if last < 2 or not captions:
+            return
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = [np.nansum(column.numbers[:last]) for column in self.columns]
+        given = np.array([column.numbers[last] for column in self.columns])
+        if (np.isclose(given, sums, rtol=1e-3, atol=0) & (given != 0)).any():
+            raise InputError(
+                f"{self.path}: row {self.rows[last]} ({captions[0]!r}) adds up the rows above it, "
+                "and would be played as one of them. Delete it."
+            )
 
     def _has_row_names(self) -> bool:
         """pandas and R save row names as a first column with no name of its own."""
@@ -164,20 +200,16 @@ class Table:
 
     def _explain(self, row: int, column: "Column", rows_with_gaps: int) -> str:
         cell = column.cell(row)
-        has_number = np.any([np.isfinite(other.numbers) for other in self.columns], axis=0)
-        shown = repr(cell if len(cell) <= 40 else cell[:40] + "...") if cell else "an empty cell"
+        shown, key = _shown(cell), f'"{column.name}"' if column.name else column.index
+        if column.missing().all():
+            return f"the whole column has no values. Fill it in, or set ignore_columns = [{key}]."
         if column.missing()[row]:
             return (
                 f"{shown} is a missing value. "
                 f"Set drop_missing = true to leave out the {rows_with_gaps} row(s) that have one."
             )
-        if has_number.any() and row < has_number.argmax() and not _looks_numeric(cell):
-            start = self.rows[has_number.argmax()]
-            return (
-                f"{shown} is not a number, and the numbers start at row {start}. Set skip_rows = "
-                f"{self.rows[has_number.argmax() - 1] - 1} if the header is just above them, or "
-                f"skip_rows = {start - 1} to read no header."
-            )
+        if cell == column.name:
+            return "the header is repeated here, as when files are joined. Delete the row."
         if _looks_numeric(cell) and "inf" not in cell.lower():
             mark = "," if self.layout.decimal == "." else "."
             advice = f'If "{mark}" is the decimal mark, set decimal = "{mark}". ' * (mark in cell)
@@ -186,7 +218,6 @@ class Table:
                 "Save numbers without thousands separators, brackets or units."
             )
         if np.isnan(column.numbers).all():
-            key = f'"{column.name}"' if column.name else column.index
             return (
                 f"{shown} is not a number, nor is the rest of the column. Leave it out with "
                 f"ignore_columns = [{key}], or, if it holds the classes, set label = {key}."
@@ -205,9 +236,50 @@ def _looks_numeric(cell: str) -> bool:
     )
 
 
-def _numbers_the_columns(columns: Sequence["Column"]) -> bool:
-    """Whether the first row is 0, 1, 2, ... above values of another sort, unlike a loss matrix."""
-    count = np.arange(len(columns))
-    if len(columns) < 3 or not np.array_equal([column.numbers[0] for column in columns], count):
+def _shown(cell: str) -> str:
+    return repr(cell if len(cell) <= 40 else cell[:40] + "...") if cell else "an empty cell"
+
+
+def _starts_with_word(column: "Column") -> bool:
+    return (
+        bool(np.isnan(column.numbers[0]))
+        and not attrs.evolve(column, text=column.text[:1]).missing()[0]
+        and not _looks_numeric(column.cell(0))
+    )
+
+
+def _starts_with_name(column: "Column") -> bool:
+    """Whether a column of classes starts with a word of its own, while all the others recur."""
+    counts = np.asarray(column.text.value_counts().field("counts"))  # in order of appearance
+    recur = len(counts) > 2 and bool(counts[0] == 1 and counts[1:].min() > 2)
+    return recur and _starts_with_word(column)
+
+
+def _counts_up(numbers: Floats) -> bool:
+    return len(numbers) > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def _is_above_row_names(columns: Sequence["Column"]) -> bool:
+    """Whether an empty corner heads rows or columns that are numbered, as pandas saves them."""
+    corner, *others = columns
+    first = np.array([column.numbers[0] for column in others])
+    if corner.cell(0) or not others or np.isnan(first).any():
         return False
+    return _counts_up(first) or _counts_up(corner.numbers[1:])
+
+
+def _numbers_the_columns(columns: Sequence["Column"]) -> bool:
+    """Whether the first row counts up above values of another sort, unlike a loss matrix."""
+    first, count = np.array([column.numbers[0] for column in columns]), np.arange(len(columns))
+    rises = len(columns) > 2 and (np.diff(first) > 0).all() and first[-1] > 1
+    if rises and all(np.isin(column.numbers[1:], (-1, 0, 1)).all() for column in columns):
+        return True
+    if not columns or not np.array_equal(first, count):
+        return False
+    if len(columns) < 3:
+        # So short a count is common in data, unless it alone is written without decimals.
+        return all(
+            ["." in cell for cell in column.text[:4].to_pylist()] == [False, True, True, True]
+            for column in columns
+        )
     return not all(np.isin(column.numbers, count).all() for column in columns)

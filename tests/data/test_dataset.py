@@ -7,7 +7,8 @@ import pytest
 
 import olgame
 from olgame.adversaries.dataset import Dataset
-from olgame.players import Perceptron
+from olgame.adversaries.forecasts import Forecasts
+from olgame.players import Hedge, Perceptron
 
 
 def perceptron_on(dataset, **game):
@@ -27,6 +28,20 @@ def test_rows_play_in_file_order_with_the_mapping_and_the_radius_shown(rows):
     assert match.game.radius == 5
     assert perceptron_on(Dataset(rows), norm="l1").game.radius == 4
     assert perceptron_on(Dataset(rows), radius=9).game.radius == 9
+
+
+@pytest.mark.parametrize("keys", [{"ignore_columns": "ab"}, {"classes": "no"}, {"classes": 3}])
+def test_one_value_is_not_taken_apart_as_a_list(rows, keys):
+    with pytest.raises(olgame.InputError, match="expected a list"):
+        Dataset(rows, **keys)
+
+
+def test_forecasts_below_a_title_are_not_blamed_for_their_length(tmp_path):
+    (tmp_path / "f.csv").write_text("Forecasts,\nlow,high\n1,4\n2,5\n")
+    (tmp_path / "t.csv").write_text("load\n3\n4\n")
+    forecasts = Forecasts(tmp_path / "f.csv", tmp_path / "t.csv")
+    with pytest.raises(olgame.InputError, match=r"f\.csv: row 2.*skip_rows = 1"):
+        olgame.play(olgame.Experts(), Hedge(), forecasts, compiled=False)
 
 
 def test_an_edited_file_is_read_again(rows):

@@ -84,6 +84,34 @@ def test_held_out_columns_are_matched_by_name(read):
     assert examples.test_x.tolist() == [[5, 6]]
 
 
+def test_true_and_false_are_numbers_as_inputs_and_names_as_labels(read):
+    examples = read("a,y\nTrue,False\nFalse,True\n", positive=False)
+    assert (examples.x.tolist(), examples.y.tolist()) == ([[1], [0]], [1, -1])
+
+
+def test_labels_that_differ_only_in_case_are_not_parted_silently(read):
+    content = "1,yes\n2,Yes\n3,no\n"
+    with pytest.raises(InputError, match="Yes, yes differ only in case"):
+        read(content, positive="yes")
+    assert "Yes, yes differ only in case" in read(content, "multiclass").notes[-1]
+
+
+def test_a_header_of_numbers_is_told_by_the_name_of_its_labels(read):
+    content = "400,450,class\n" + "1,2,cat\n3,4,dog\n" * 3
+    with pytest.raises(InputError, match=r"'class'.*header = true"):
+        read(content, "multiclass")
+    assert read(content, "multiclass", TableLayout(header=True)).class_names == ("cat", "dog")
+
+
+def test_a_time_of_day_is_not_a_libsvm_entry(read):
+    content = "2024-01-30 12:30,1.5,1\n2024-01-31 12:40,2.5,0\n"
+    assert read(content, layout=TableLayout(ignore_columns=(0,))).x.tolist() == [[1.5], [2.5]]
+
+
+def test_a_libsvm_file_may_be_named_csv(read):
+    assert read("+1 1:0.5 2:1\n-1 2:3\n", suffix=".csv").x.toarray().tolist() == [[0.5, 1], [0, 3]]
+
+
 def test_a_missing_label_is_not_a_class(read):
     content = "1,yes\n2,?\n3,no\n"
     with pytest.raises(InputError, match=r"row 2, column 2.*drop_missing"):

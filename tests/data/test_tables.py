@@ -28,6 +28,7 @@ SAVED_AS = {
     "tabs": lambda text: text.replace(",", "\t"),
     "aligned with spaces": lambda text: "  " + text.replace(",", "   "),
     "space after comma": lambda text: text.replace(",", ", "),
+    "Excel's line that names the delimiter": lambda text: "sep=;\n" + text.replace(",", ";"),
     "byte-order mark": lambda text: "\ufeff" + text,
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
@@ -54,7 +55,22 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(read, form, header):
     [
         ("My results\n\n" + CLEAN, "skip_rows = 2", {"skip_rows": 2}),
         ("My results,,\n,,\n" + CLEAN, "skip_rows = 2", {"skip_rows": 2}),
-        ("sep=,\n" + CLEAN, "skip_rows = 1", {"skip_rows": 1}),
+        ("# a b c\n" + BODY.replace(",", " "), "skip_rows = 1", {"skip_rows": 1}),
+        (
+            "a,b,c\n" + "".join(f"{i},{line}\n" for i, line in enumerate(BODY.split(), 1)),
+            r"skip_rows = 1.*ignore_columns = \[0\]",
+            {"skip_rows": 1, "ignore_columns": (0,)},
+        ),
+        (
+            ",0,1,2\n" + "".join(f"{i},{line}\n" for i, line in enumerate(BODY.split())),
+            "header = true",
+            {"header": True},
+        ),
+        (
+            "a,b,c,d\n" + BODY.replace("\n", ",\n"),
+            r'no values.*ignore_columns = \["d"\]',
+            {"ignore_columns": ("d",)},
+        ),
         ("a,b,c\nkg,m,s\n" + BODY, "skip_rows = 2", {"skip_rows": 2}),
         (CONTINENTAL, 'row 2, column 1 .*decimal = ","', {"decimal": ","}),
         (CONTINENTAL[6:], 'row 1, column 1.*decimal = ","', {"decimal": ","}),
@@ -117,6 +133,47 @@ def test_a_loss_matrix_may_start_with_a_row_that_counts(read):
     assert read("0,1,2\n2,0,1\n1,2,0\n").values.shape == (3, 3)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "0,1,2\n0,1,1\n1,0,0\n",
+        "1,2,3\n0,1,1\n1,0,0\n",
+        ",1,2\nf,0,1\ng,1,1\n",
+        "0,1\n0.5,1.0\n1.5,2.0\n2.5,0.0\n",
+        "0\n0.5\n1.0\n2.5\n",
+    ],
+)
+def test_a_header_that_numbers_the_columns_is_not_played_unasked(read, content):
+    with pytest.raises(InputError, match="header = true"):
+        read(content)
+    assert len(read(content, header=True).values) == content.count("\n") - 1
+
+
+def test_a_title_is_the_cause_even_where_a_key_names_a_column(read):
+    with pytest.raises(InputError, match="skip_rows = 2"):
+        read("My results,,\n,,\n" + CLEAN, ignore_columns=("a",))
+
+
+def test_a_row_of_totals_is_not_data(read):
+    rows = "day,a,b\nMon,1,2\nTue,3,4.5\n"
+    with pytest.raises(InputError, match=r"row 4 \('Total'\) adds up"):
+        read(rows + "Total,4,6.5\n", ignore_columns=("day",))
+    assert len(read(rows + "Total,7,1\n", ignore_columns=("day",)).values) == 3
+
+
+@pytest.mark.parametrize("header", ["", "a,b\n"])
+def test_true_and_false_are_1_and_0(read, header):
+    assert read(header + "TRUE,False\nFALSE,True\n").values.tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_column_may_be_named_true(read):
+    assert read("true\n5\n6\n").values.tolist() == [[5], [6]]
+
+
+def test_an_empty_column_among_the_others_is_noted(read):
+    assert "1 empty column" in read("1,,0\n0,,1\n").notes[0]
+
+
 def test_the_index_of_a_data_frame_is_not_data(read):
     table = read(",a,b,c\n" + "".join(f"{i},{line}\n" for i, line in enumerate(BODY.split())))
     assert table.values.tolist() == VALUES
@@ -143,6 +200,7 @@ def test_a_compressed_table(read):
         (",,\n,,\n", "no data"),
         ("a,b\n", "no rows"),
         (CLEAN + "1,2\n", "row 5 has 2 cell"),
+        (CLEAN + CLEAN, "row 5.*header is repeated"),
         ('a,b\n1,"2\n3,4\n5,6\n', "never closed"),
         ('a,b\n"1,2\n3,4\n5,6\n', "never closed"),
     ],
