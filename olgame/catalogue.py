@@ -34,10 +34,7 @@ def find(role: str, kind: str, folder: Path = Path()) -> type:
         load_class(kind, folder) if ":" in kind else _built_in(role, kind) or _plug_in(role, kind)
     )
     if found is None:
-        raise InputError(
-            f"there is no kind {kind!r} among the {role}. {suggest(kind, kinds(role))}"
-            ' Name a class of your own as "file.py:Class".'
-        )
+        raise InputError(f"there is no kind {kind!r} among the {role}. {_advice(role, kind)}")
     base = BASES[role]
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{kind} is not a subclass of olgame.{base.__name__}")
@@ -123,6 +120,15 @@ def load_class(kind: str, folder: Path) -> Any:
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]
         raise InputError(f"{place} has no class {name!r}. {suggest(name, classes)}")
     return getattr(module, name)
+
+
+def _advice(role: str, kind: str) -> str:
+    if kind.endswith(".py"):
+        return f'Name its class too, as in "{kind}:Class".'
+    other = {"players": "adversaries", "adversaries": "players"}.get(role)
+    if other and _built_in(other, kind):
+        return f"It is one of the {other}."
+    return f'{suggest(kind.lower(), kinds(role))} Name a class of your own as "file.py:Class".'
 
 
 def _built_in(role: str, kind: str) -> type | None:

@@ -25,7 +25,9 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in _COMMANDS:
-        app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
+        command = importlib.import_module(f"{__name__}.{name}").command
+        # Without short_help, the list of commands cuts each sentence off.
+        app.command(name, short_help=command.__doc__)(command)
     return app
 
 

@@ -1,8 +1,10 @@
 """A scenario, and the cases that its sweep spans."""
 
 import collections
+import contextlib
 import itertools
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,6 +36,20 @@ class Settings:
     def _within_the_limit(self, field: Any, rounds: int | None) -> None:
         if rounds is not None:
             check_rounds(rounds)
+
+
+@contextlib.contextmanager
+def _top_level_hint() -> Iterator[None]:
+    """TOML gives a key that is added at the end of a file to the last table."""
+    try:
+        yield
+    except InputError as error:
+        for key in attrs.fields_dict(Settings):
+            if str(error).startswith(f"unknown key {key!r}"):
+                raise InputError(
+                    f"`{key}` belongs at the top of the file, above the first [table]"
+                ) from None
+        raise
 
 
 @attrs.frozen
@@ -103,7 +119,7 @@ class Scenario:
         with at(self.origin):
             table = with_values(self.table, point or {})
             settings = self._settings(table)
-            with at("game"):
+            with at("game"), _top_level_hint():
                 game = build_kind("games", table.get("game", {}), self.folder, "classification")
             given = table.get("game", {})
             return Case(
@@ -117,7 +133,7 @@ class Scenario:
 
     def section(self, name: str, cls: type[T]) -> T:
         """A command's own table, such as [risk], as an instance of its class of settings."""
-        with at(self.origin), at(name):
+        with at(self.origin), at(name), _top_level_hint():
             return build(cls, self._table_named(name), self.folder)
 
     def _table_named(self, name: str) -> dict[str, Any]:
@@ -129,7 +145,10 @@ class Scenario:
     def _settings(self, table: dict[str, Any]) -> Settings:
         known = [*_TABLES, *attrs.fields_dict(Settings)]
         if unknown := [key for key in table if key not in known]:
-            raise InputError(f"unknown key {unknown[0]!r}. {suggest(unknown[0], known)}")
+            advice = suggest(unknown[0], known)
+            if not advice.endswith("?"):
+                advice += " A key of a table needs the table's name, as in game.dim or players.eta."
+            raise InputError(f"unknown key {unknown[0]!r}. {advice}")
         return build(Settings, {k: v for k, v in table.items() if k not in _TABLES}, self.folder)
 
     def _entries(self, table: dict[str, Any], role: str) -> list[Entry]:
@@ -138,7 +157,7 @@ class Scenario:
             raise InputError(f"{role}: write each one as [[{role}]], with double brackets")
         entries, seen = [], collections.Counter[str]()
         for place, given in enumerate(tables):
-            with at(f"{role}.{place}"):
+            with at(f"{role}.{place}"), _top_level_hint():
                 strategy = build_kind(role, given, self.folder)
                 name = entry_name(given)
                 seen[name] += 1

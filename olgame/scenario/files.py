@@ -1,11 +1,13 @@
 """Finds and parses scenario files."""
 
+import difflib
+import re
 import tomllib
 from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
 
-from ..errors import InputError, suggest
+from ..errors import InputError
 from .cases import Scenario
 from .keys import parse_assignment, with_values
 from .parameters import at
@@ -19,21 +21,52 @@ def shipped_scenarios() -> dict[str, Path]:
 def read_scenario(source: str | Path, assignments: Iterable[str] = ()) -> Scenario:
     """Read a file, or a shipped scenario by name, and apply KEY=VALUE assignments."""
     path = Path(source)
+    # For a shipped scenario this is the working folder, as the user's files are not in ours.
+    folder = path.parent.resolve()
     if not path.is_file():
         shipped = shipped_scenarios()
         if str(source) not in shipped:
             raise InputError(
-                f"{source} is neither a file nor a shipped scenario. {suggest(path.stem, shipped)}"
+                f"{source} is neither a file nor a shipped scenario. {_nearest(path, shipped)}"
             )
         path = shipped[str(source)]
     with at(str(source)):
         try:
-            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            text = path.read_text(encoding="utf-8-sig")
+            table = tomllib.loads(text)
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from None
         except UnicodeDecodeError:
             raise InputError("it is not UTF-8 text, as TOML has to be; save it as UTF-8") from None
         except tomllib.TOMLDecodeError as error:
-            raise InputError(f"it is not valid TOML: {error}") from None
+            raise InputError(f"it is not valid TOML: {error}{_advice(path, text, error)}") from None
         table = with_values(table, dict(map(parse_assignment, assignments)))
-    return Scenario(table, path.parent.resolve(), str(source))
+        if not table:
+            raise InputError("it is empty; `olgame new` writes a scenario to start from")
+    return Scenario(table, folder, str(source))
+
+
+def _nearest(path: Path, shipped: Iterable[str]) -> str:
+    names = {name: name for name in shipped}
+    names |= {file.stem: str(file) for file in path.parent.glob("*.toml")}
+    if near := difflib.get_close_matches(path.stem, names, n=1):
+        return f"Did you mean {names[near[0]]!r}?"
+    return "`olgame list scenarios` shows the shipped ones."
+
+
+def _advice(path: Path, text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line at fault, and the likely cause, which the parser does not give."""
+    if path.suffix.lower() in (".py", ".csv"):
+        return ". Give a scenario that names this file; `olgame new` writes one to start from."
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    if place is None:
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    rest, advice = line[int(place[2]) - 1 :], ""
+    if not rest[:1].isascii():
+        advice = f"It has {rest[0]!r} where a plain quote, space or sign belongs."
+    elif "\\" in line:
+        advice = "Write a path with / between its folders, or in 'single quotes'."
+    elif str(error).startswith("Invalid value") and rest[:1].isalpha():
+        advice = 'Text goes in "quotes", and true and false in lower case.'
+    return f":\n  {line.strip()[:100]}\n{advice}".rstrip()

@@ -34,6 +34,10 @@ def run(*arguments):
         ("rounds=true", "expected a whole number"),
         ("rounds=10_000_000_000_000", "limit of 10,000,000,000"),
         ("players.0.kind=perceptorn", "players.0: kind: .*Did you mean 'perceptron'"),
+        ("game.kind=EXPERTS", "Did you mean 'experts'"),
+        ("players.0.kind=dyadic", "one of the adversaries"),
+        ("players.0.kind=mine.py", '"mine.py:Class"'),
+        ("dim=3", "unknown key 'dim'.*game.dim"),
         ("players.pegasos.regularisation=0", "'regularisation' must be > 0"),
         ("players.pegasus.eta=1", "Did you mean 'pegasos'"),
         ("game.loss=hing", "Did you mean 'hinge'"),
@@ -64,6 +68,12 @@ def test_a_scenario_as_editors_save_it(tmp_path, encoding, newline):
         (PLAIN.encode("utf-16"), "save it as UTF-8"),
         (PLAIN.encode("cp1252"), "save it as UTF-8"),
         (b"rounds = \n", "not valid TOML.*line 1"),
+        (b"# nothing\n", "is empty"),
+        (PLAIN.encode() + b"seed = 1", "players.0: `seed` belongs at the top"),
+        (b"compiled = False", "\n  compiled = False\n.*lower case"),
+        ("[game]\nkind = “experts”".encode(), "\n.*\nIt has '“'"),
+        ("rounds =\N{NO-BREAK SPACE}5".encode(), r"\n.*\nIt has '\\xa0'"),
+        (rb'path = "C:\Users\me.csv"', "\n.*\n.*single quotes"),
         (b'[players]\nkind = "hedge"', "double brackets"),
     ],
 )
@@ -71,6 +81,22 @@ def test_a_scenario_that_cannot_be_read_says_why(tmp_path, content, said):
     (tmp_path / "s.toml").write_bytes(content)
     with pytest.raises(InputError, match=f"s.toml: .*{said}"):
         read_scenario(tmp_path / "s.toml").case()
+
+
+def test_a_misspelt_scenario_gets_the_nearest_of_the_users_own_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "study.toml").write_text(PLAIN)
+    for name, near in [("study", "study.toml"), ("stdy.toml", "study.toml"), ("diadic", "dyadic")]:
+        with pytest.raises(InputError, match=f"Did you mean '{near}'"):
+            read_scenario(name)
+
+
+def test_a_shipped_scenario_finds_files_in_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "load-forecasts.csv").write_text("low,high\n1,4\n2,5\n")
+    (tmp_path / "mine.csv").write_text("load\n3\n4\n")
+    changes = ["--set", "adversaries.0.targets=mine.csv", "--set", "compiled=false"]
+    assert run("run", "forecasts", *changes) == 0
 
 
 def adversary_of(folder, kind):
@@ -106,6 +132,11 @@ def test_what_new_writes_runs_and_is_never_overwritten(what, tmp_path, monkeypat
     assert run(*suggested, "--set", "rounds=30", "--set", "compiled=false") == 0
     assert run("new", what) == 2
     assert "already exists" in capsys.readouterr().err
+
+
+def test_the_help_cuts_no_sentence_off(capsys):
+    assert run("--help") == 0
+    assert "..." not in capsys.readouterr().out.partition("Commands:")[2]
 
 
 def test_list_shows_exactly_the_exported_strategies_and_the_shipped_scenarios(capsys):
