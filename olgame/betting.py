@@ -42,13 +42,15 @@ def judge_repeats(verdicts: Sequence[Verdict], checks: int = 1) -> list[Verdict]
         kindest = [
             v.observed if v.observed_at_most is None else v.observed_at_most for v in verdicts
         ]
-        # A wild player can lose more than the span allows, and then there is no safe stake.
-        if np.max(np.array(kindest)) > first.span[1] + 1e-9 * (1 + abs(first.span[1])):
-            return list(verdicts)
-        evidence = log_wealth(-np.array(kindest), -first.value, -first.span[1])
+        outcomes, claim, floor = -np.array(kindest), -first.value, -first.span[1]
     else:
-        observed = np.array([verdict.observed for verdict in verdicts])
-        evidence = log_wealth(np.maximum(observed, first.span[0]), first.value, first.span[0])
+        outcomes = np.array([verdict.observed for verdict in verdicts])
+        claim, floor = first.value, first.span[0]
+    # Then there is no safe stake, and moving such outcomes to the floor would raise their mean.
+    if outcomes.min() < floor - 1e-9 * (1 + abs(floor)):
+        reason = "the betting test was not run, as a repeat lies outside the bound's `span`"
+        return [attrs.evolve(verdict, reason=reason) for verdict in verdicts]
+    evidence = log_wealth(outcomes, claim, floor)
     if evidence < math.log(checks / FALSE_ALARM):
         return list(verdicts)
     reason = f"the betting test over {len(verdicts)} repeats refutes it at level {FALSE_ALARM:g}"

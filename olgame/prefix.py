@@ -11,6 +11,8 @@ from .history import History
 from .losses import Loss
 from .transcript import Transcript
 
+_ROUNDINGS_IN_A_LOSS = 64
+
 
 class Prefix:
     """Figures of rounds 1 to `rounds`. One that does not exist raises `NotApplicable`."""
@@ -25,13 +27,16 @@ class Prefix:
         """Whether the adversary's moves are known not to depend on the player's."""
         self._history, self._at = history, history.position(rounds)
         self._at_lower_end = at_lower_end
-        # For the judge: did the figures read so far need a solver, or rest on an interval?
+        # For the judge: did the figures read so far need a solver, or rest on an interval,
+        # or on a running sum of losses?
         self._costly = False
-        self._intervals: list[Comparator] = []
+        self._intervals: list[Comparator | Separation] = []
+        self._summed = False
 
     @property
     def loss(self) -> float:
         """The player's total loss."""
+        self._summed = True
         return float(self._history.total_loss[self._at])
 
     @property
@@ -42,7 +47,7 @@ class Prefix:
     @property
     def best(self) -> float:
         """The total loss of this prefix's own best comparator."""
-        cheap = self._history.best_losses
+        cheap, self._summed = self._history.best_losses, True
         return self.least(self.comparator) if cheap is None else float(cheap[self._at])
 
     @property
@@ -66,8 +71,11 @@ class Prefix:
 
     @property
     def margin(self) -> float:
-        """γ: the largest margin of a halfspace."""
-        return self.separation().margin
+        """γ: the largest margin of a halfspace. If it is an interval, a verdict needs both ends."""
+        found = self.separation()
+        if found.margin < found.upper:
+            self._intervals.append(found)
+        return found.upper if self._at_lower_end else found.margin
 
     def counter(self, name: str) -> float:
         """One of the player's `counters` after this round."""
@@ -121,3 +129,11 @@ class Prefix:
         if comparator.lower < comparator.loss:
             self._intervals.append(comparator)
         return comparator.lower if self._at_lower_end else comparator.loss
+
+    def _rounding(self) -> float:
+        """How far float64 can have moved the totals of loss that were read."""
+        if not self._summed:
+            return 0.0
+        totals = (self._history.total_loss, self._history.best_losses)
+        largest = max(np.abs(each[: self._at + 1]).max() for each in totals if each is not None)
+        return float((self.rounds + _ROUNDINGS_IN_A_LOSS) * np.finfo(float).eps * largest)

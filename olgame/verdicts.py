@@ -11,6 +11,7 @@ from .arrays import Floats, Integers
 from .blame import blame
 from .bounds import Bound, Kind
 from .checkpoints import cheap_rounds, costly_rounds
+from .comparators import Comparator
 from .errors import NotApplicable, StrategyError
 from .history import History
 from .prefix import Prefix
@@ -86,7 +87,8 @@ class _Reading(NamedTuple):
     value: float
     observed: float
     observed_at_most: float | None
-    met: bool | None  # None where the ends of the comparator disagree
+    met: bool | None
+    doubt: str | None = None  # why `met` is None
 
 
 def judge(bound: Bound, history: History, rounds: Iterable[int] | None = None) -> Verdict:
@@ -123,10 +125,6 @@ def _judge(bound: Bound, history: History, rounds: Iterable[int] | None) -> Verd
 
 
 def _ruling(bound: Bound, readings: list[_Reading], final: _Reading | None) -> dict[str, Any]:
-    unsure = {
-        "status": "inconclusive",
-        "reason": "the comparator is known only as an interval, and its ends disagree",
-    }
     broken = next((reading for reading in readings if reading.met is False), None)
     if broken is not None and bound.kind != "reference" and not bound.in_expectation:
         t = broken.prefix.rounds
@@ -136,10 +134,13 @@ def _ruling(bound: Bound, readings: list[_Reading], final: _Reading | None) -> d
     if final is None:
         return {}
     if bound.kind == "reference":
-        return unsure if final.met is None else {"status": "below" if final.met else "above"}
+        if final.doubt:
+            return {"status": "inconclusive", "reason": final.doubt}
+        return {"status": "below" if final.met else "above"}
     if bound.in_expectation:
         return {"status": "not-refuted"}
-    return unsure if any(reading.met is None for reading in readings) else {"status": "holds"}
+    doubt = next((reading.doubt for reading in readings if reading.doubt), None)
+    return {"status": "inconclusive", "reason": doubt} if doubt else {"status": "holds"}
 
 
 def _with_final_figures(verdict: Verdict, bound: Bound, final: _Reading) -> Verdict:
@@ -171,13 +172,23 @@ def _read(bound: Bound, history: History, t: int) -> _Reading:
     if bound.unless is not None and (reason := bound.unless(prefix)):
         raise NotApplicable(reason)
     value, observed, met = _compare(bound, prefix)
-    if not prefix._intervals:
-        return _Reading(prefix, value, observed, None, met)
-    _, most, met_there = _compare(bound, Prefix(history, t, at_lower_end=True))
-    if all(comparator.exact for comparator in prefix._intervals):
+    miss, most = abs(observed - value), None
+    if prefix._intervals:
+        other_value, other, met_there = _compare(bound, Prefix(history, t, at_lower_end=True))
+        miss = min(miss, abs(other - other_value))
+        if vague := [interval for interval in prefix._intervals if not interval.exact]:
+            most = None if other == observed else other
+            if met != met_there:
+                what = "comparator" if isinstance(vague[0], Comparator) else "margin"
+                doubt = f"the {what} is known only as an interval, and its ends disagree"
+                return _Reading(prefix, value, observed, most, None, doubt)
         # A bound met with equality falls between ends that differ only by the solver's rounding.
-        return _Reading(prefix, value, observed, None, met or met_there)
-    return _Reading(prefix, value, observed, most, met if met == met_there else None)
+        met = met or met_there
+    can_be_broken = bound.kind != "reference" and not bound.in_expectation
+    if can_be_broken and not met and miss <= prefix._rounding():
+        doubt = f"after {t:,} rounds it is missed by {miss:.2g}, which rounding can explain"
+        return _Reading(prefix, value, observed, most, None, doubt)
+    return _Reading(prefix, value, observed, most, met)
 
 
 def _compare(bound: Bound, prefix: Prefix) -> tuple[float, float, bool]:

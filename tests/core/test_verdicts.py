@@ -11,7 +11,8 @@ import olgame
 from olgame import Bound, Classification, Comparator, Convex, Experts
 from olgame.adversaries import Alternating, Margin, RandomSigns, Replay
 from olgame.betting import judge_repeats
-from olgame.players import FollowTheLeader, GradientDescent, Hedge, Perceptron, SGDHinge
+from olgame.comparators import Separation
+from olgame.players import AdaHedge, FollowTheLeader, GradientDescent, Hedge, Perceptron, SGDHinge
 
 
 def play(*arguments, **options):
@@ -77,6 +78,40 @@ def test_a_verdict_needs_both_ends_of_an_interval(value, status):
     assert match.check(bound).status == status
 
 
+class VagueMargin(Classification):
+    """Knows only that γ lies from 1/4 to 1/2, so that R²/γ² lies from 4 to 16."""
+
+    def separation(self, transcript, kernel=None):
+        return Separation(0.25, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("share", "kind", "status"),
+    [
+        (1, "guarantee", "holds"),
+        (1 / 2, "guarantee", "inconclusive"),
+        (1 / 8, "guarantee", "violated"),
+        (1, "lower", "inconclusive"),
+    ],
+)
+def test_a_verdict_needs_both_ends_of_a_margin(share, kind, status):
+    match = play(VagueMargin(), Perceptron(), Replay(np.eye(4), np.ones(4)))
+    fields = {"kind": kind, "limits": "updates", "every_prefix": False}
+    verdict = match.check(Bound("part", lambda p: share * (p.radius / p.margin) ** 2, **fields))
+    assert (verdict.observed, verdict.status) == (4, status)
+
+
+def test_the_rounding_of_large_totals_is_no_violation():
+    # Equal losses give no regret, and the alternation costs the leader exactly its bound.
+    equal = np.repeat(np.random.default_rng(0).uniform(0, 1e4, (2000, 1)), 5, axis=1)
+    assert play(Experts(), AdaHedge(), Replay(equal)).bound("adahedge").status != "violated"
+    match = play(Experts(loss_range=(1e6 + 0.1, 1e6 + 0.3)), FollowTheLeader(), Alternating(), 1000)
+    assert match.bound("alternation").status == "inconclusive"
+    assert "rounding" in match.bound("alternation").reason
+    too_much = Bound("more", lambda p: 0.1 * (p.rounds - 0.5) + 1e-6, kind="lower")
+    assert match.check(too_much).violated_at == 1
+
+
 def test_broken_hypotheses_give_a_reason_and_broken_promises_a_note():
     noisy = play(Classification(margin=0.1), Perceptron(), Margin(noise=0.3), 60)
     assert "not separable" in noisy.bound("radius-margin").reason
@@ -111,6 +146,25 @@ def test_repeats_refute_only_a_false_claim_about_an_expectation(kind, claim, sta
     verdicts = [play(Experts(), even, RandomSigns(), 4, repeat=r).check(bound) for r in range(300)]
     assert {verdict.status for verdict in verdicts} == {"not-refuted"}
     assert {verdict.status for verdict in judge_repeats(verdicts)} == {status}
+
+
+class Uniform(olgame.Player):
+    plays = "draw"
+
+    def start(self, game, rng):
+        self.rng = rng
+
+    def predict(self, x):
+        return int(self.rng.integers(2))
+
+
+def test_repeats_outside_the_span_do_not_refute_a_true_claim():
+    # Regret is -100, 0, 0 or 100 with equal chances, and the default span is ∓2.
+    bound, losses = Bound("none", lambda p: 0, in_expectation=True), Replay([[0, 100], [100, 0]])
+    verdicts = [play(Experts(), Uniform(), losses, repeat=r).check(bound) for r in range(100)]
+    ruling = judge_repeats(verdicts)[0]
+    assert ruling.status == "not-refuted"
+    assert "span" in ruling.reason
 
 
 @attrs.define
