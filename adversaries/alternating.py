@@ -41,9 +41,9 @@ class Alternating(TwoMoves):
 
         def unless(prefix: olgame.Prefix) -> str | None:
             played = prefix.transcript.predictions
-            followed = np.allclose(played[1::2], leaders[1]) and np.allclose(
-                played[2::2], leaders[0]
-            )
+            # The bound is met with equality, so a player that nearly follows falls short of it.
+            slack = 1e-12 * np.abs(leaders).max()
+            followed = all((abs(played[t::2] - leaders[t % 2]) <= slack).all() for t in (1, 2))
             # The first play has to be no better than an even split.
             opened = played[0] @ self.moves[2] >= leaders.mean(axis=0) @ self.moves[2] - 1e-12
             return None if followed and opened else "the player did not follow the leader"

@@ -1,3 +1,4 @@
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,9 @@ import olgame
 from olgame import exact
 
 from ._solvable import OnFiniteGames
+
+# A player with a hidden coin can repeat itself once by luck.
+_REHEARSALS = 20
 
 
 @attrs.define
@@ -25,9 +29,11 @@ class BestResponse(OnFiniteGames):
 
     def start(self, game: Any, rng: np.random.Generator) -> None:
         self.game = game
+        self.told: list[Any] = []
 
     def meet(self, plays: str, clone: Callable[[], olgame.Player]) -> None:
         self.worst = exact.worst_case(self.game, clone(), self.levels, self.max_steps)
+        self.double = clone()
         if self.game.kind != "matrix" and not getattr(self.game, "binary", False):
             self.notes = [f"The search tried {self.levels} levels for each real outcome."]
 
@@ -35,7 +41,19 @@ class BestResponse(OnFiniteGames):
         return self.worst.moves[t][0]
 
     def answer(self, t: int, prediction: Any) -> Any:
+        self.told.append(np.array(prediction))
         return self.worst.moves[t][1]
+
+    def _copy_strays(self) -> bool:
+        """Whether a copy of the player answers the match's moves in another way than it did."""
+        double: Any = copy.deepcopy(self.double)
+        for (x, outcome), told in zip(self.worst.moves, self.told, strict=True):
+            played = double.predict(x)
+            again = np.array(double.distribution() if double.plays == "draw" else played, float)
+            if not np.allclose(again, told, rtol=1e-12, atol=1e-12):
+                return True
+            double.update(x, played if double.plays == "draw" else again[()], outcome)
+        return False
 
     def bounds(self, game: Any, plays: str) -> list[olgame.Bound]:
         def announced_regret(prefix: olgame.Prefix) -> float:
@@ -44,6 +62,11 @@ class BestResponse(OnFiniteGames):
             return (
                 float(sum(charge(x, told, outcome) for (x, outcome), told in rounds)) - prefix.best
             )
+
+        def unless(prefix: olgame.Prefix) -> str | None:
+            if any(self._copy_strays() for _ in range(_REHEARSALS)):
+                return "copies of the player play differently; draw only from the `rng` of `start`"
+            return None
 
         draws = plays == "draw"
         return [
@@ -55,6 +78,7 @@ class BestResponse(OnFiniteGames):
                 observed=announced_regret if draws else None,
                 statement="regret = the most that any sequence in the search forces on this player",
                 hypotheses="a copy of the player, random stream included, behaves as it does",
+                unless=unless,
                 every_prefix=False,
             )
         ]

@@ -75,9 +75,13 @@ class LinearGame(Game):
         """The size of the targets: measured on the prefix, or as promised if there is none."""
         return 1.0
 
+    def steepest_slope(self, reach: float, prefix: "Prefix | None") -> float:
+        """The loss's Lipschitz constant, for scores of at most this size."""
+        return self.loss_function.lipschitz(reach, self.label_reach(prefix))
+
     def gradient_bound(self, radius: float, prefix: "Prefix | None" = None) -> float:
         """The largest gradient in the ball, on inputs of this radius."""
-        return radius * self.loss_function.lipschitz(self.ball * radius, self.label_reach(prefix))
+        return radius * self.steepest_slope(self.ball * radius, prefix)
 
     def fitted_to(self, inputs: Any, outcomes: Any) -> Self:
         return self.sized("dim", inputs.shape[1] if inputs.ndim == 2 else 0)
@@ -186,8 +190,7 @@ class LinearGame(Game):
             return max(measured_radius(self, prefix), self.radius or 0.0)
 
         def lipschitz(prefix: "Prefix") -> float:
-            reach = self.ball * radius(prefix)
-            return self.loss_function.lipschitz(reach, self.label_reach(prefix))
+            return self.steepest_slope(self.ball * radius(prefix), prefix)
 
         return [
             sequential_rademacher(

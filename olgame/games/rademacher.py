@@ -33,6 +33,10 @@ def sequential_rademacher(
 
 def ball_average(prefix: "Prefix", ball: float, norm: str, radius: float) -> float:
     """A bound on Rad for linear functions in a ball, on inputs of this dual norm."""
+    kernel = getattr(prefix.game, "kernel", None)
+    if kernel is not None and not kernel.positive_definite:
+        # Without a space there is no ball, and this raises NotApplicable with the reason.
+        prefix.game.features(prefix.transcript, kernel)
     spread = 1.0 if norm == "l2" else 2 * math.log(2 * prefix.game.dim)
     return ball * radius * math.sqrt(prefix.rounds * spread)
 

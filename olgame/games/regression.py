@@ -68,6 +68,15 @@ class Regression(LinearGame):
     def label_reach(self, prefix: "Prefix | None") -> float:
         return (self.label_range or 1.0) if prefix is None else prefix.peak("label")
 
+    def steepest_slope(self, reach: float, prefix: "Prefix | None") -> float:
+        loss, at_the_ends = self.loss_function, super().steepest_slope(reach, prefix)
+        if prefix is None or type(loss).lipschitz is not Loss.lipschitz:
+            return at_the_ends
+        # A loss of the user's, such as relative error, may be steepest at a small label.
+        labels = np.unique(prefix.transcript.outcomes).tolist()
+        slopes = (abs(float(loss.slope(s, y))) for s in (-reach, reach) for y in labels)
+        return max(at_the_ends, max(slopes))
+
     def peaks(self, transcript: Transcript) -> dict[str, Floats]:
         return super().peaks(transcript) | {"label": np.abs(transcript.outcomes)}
 
