@@ -31,6 +31,7 @@ class History:
     def __init__(self, seating: "Seating") -> None:
         self.game: Any = seating.players_game
         self.plays, self.oblivious = seating.plays, seating.oblivious
+        self.player_was_cloned = seating.player_was_cloned
 
     def position(self, t: int) -> int:
         raise NotImplementedError

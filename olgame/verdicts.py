@@ -104,6 +104,8 @@ def _judge(bound: Bound, history: History, rounds: Iterable[int] | None) -> Verd
     try:
         if not bound.every_prefix and history.rounds < history.game.rounds:
             raise NotApplicable("it holds at the horizon only, and the match ended sooner")
+        if bound.in_expectation and bound.kind == "guarantee" and history.player_was_cloned:
+            raise NotApplicable("the adversary copied the player, so it can foresee the draws")
         final = _read(bound, history, history.rounds)
     except NotApplicable as reason:
         verdict = attrs.evolve(verdict, reason=str(reason))

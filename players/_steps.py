@@ -38,7 +38,10 @@ class Steps(olgame.Component):
 
         def unless(prefix: olgame.Prefix) -> str | None:
             if self.tuned and steepest(prefix) > self.promised * (1 + 1e-9):
-                return f"the step was tuned to game.radius, but the radius is {prefix.radius:g}"
+                return (
+                    f"the game's promises tuned the step to gradients of norm {self.promised:g},"
+                    f" but they can reach {steepest(prefix):g}"
+                )
             return None
 
         def value(prefix: olgame.Prefix) -> float:

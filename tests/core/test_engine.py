@@ -12,7 +12,14 @@ from scipy import sparse
 import olgame
 from olgame import Classification, Convex, Experts, InputError, StrategyError, Thresholds
 from olgame.adversaries import Alternating, Dyadic, Margin, RandomSigns, Replay
-from olgame.players import FollowTheLeader, GradientDescent, Hedge, Perceptron, SGDHinge
+from olgame.players import (
+    FollowTheLeader,
+    FollowThePerturbedLeader,
+    GradientDescent,
+    Hedge,
+    Perceptron,
+    SGDHinge,
+)
 
 
 def play(*arguments, **options):
@@ -121,6 +128,24 @@ def test_a_draw_is_hidden_until_the_round_is_over():
     assert (match.adversary.told, match.player.feedback) == ([[0.1, 0.9]], 0.75)
     with pytest.raises(InputError, match="draws in secret"):
         play(Thresholds(), Fixed(1, "draw"), Dyadic(), 2)
+
+
+class Oracle(olgame.Adversary):
+    def meet(self, plays, clone):
+        self.double = clone()
+
+    def answer(self, t, prediction):
+        foreseen = self.double.predict(None)
+        outcome = np.eye(2)[foreseen]
+        self.double.update(None, foreseen, outcome)
+        return outcome
+
+
+def test_a_guarantee_in_expectation_does_not_apply_against_a_copy_of_the_player():
+    match = play(Experts(), FollowThePerturbedLeader(), Oracle(), 50)
+    (guarantee,) = (verdict for verdict in match.bounds if verdict.kind == "guarantee")
+    assert (match.loss, guarantee.status) == (50, "not-applicable")
+    assert "foresee" in guarantee.reason
 
 
 class Scribbler(olgame.Player):
