@@ -74,6 +74,8 @@ def _read(
             f"{experts.path} has {len(experts.rows):,} rows of forecasts, but {outcomes.path} has"
             f" {len(outcomes.rows):,} outcomes. They must match row for row; blank rows do not"
             " count, so write a missing value as NA."
+            + " skip_rows applies to both files."
+            * bool(layout.skip_rows)
         )
     forecasts, targets = experts.checked(), outcomes.checked()
     own = outcomes.columns[0].index if len(files) == 1 else None

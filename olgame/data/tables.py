@@ -17,6 +17,7 @@ from .layout import ColumnKey, TableLayout
 if TYPE_CHECKING:
     from .cells import Column
 
+_MOST_HEADINGS = 100
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 
 
@@ -144,7 +145,7 @@ class Table:
         first = np.array([column.numbers[0] for column in numeric or self.columns])
         if np.isnan(first).all() and not numeric:
             return not _looks_numeric(self.columns[0].cell(0))
-        words = [column for column in numeric if _starts_with_word(column)]
+        words = [column for column in numeric if _is_word(column, 0)]
         if words and np.isnan(first).all():
             return True
         where = f"{self.path}: row {self.rows[0]}"
@@ -161,20 +162,19 @@ class Table:
 
     def _refuse_second_heading(self) -> None:
         """Below a title, or above a row of units, the first row of text is not the only one."""
-        if any(np.isfinite(column.numbers[0]) for column in self.columns):
-            return
         numeric = [column for column in self.columns if np.isfinite(column.numbers).any()]
-        if any(_looks_numeric(column.cell(0)) for column in numeric):
-            return
-        if column := next(filter(_starts_with_word, numeric), None):
-            start = int(np.any([np.isfinite(c.numbers) for c in numeric], axis=0).argmax())
-            raise InputError(
-                f"{self.path}: row {self.rows[0]}, column {column.index + 1}: "
-                f"{_shown(column.cell(0))} is not a number, and the numbers start at row "
-                f"{self.rows[start]}. Below a title, set skip_rows = {self.rows[start - 1] - 1} if "
-                f"the header is just above them, or skip_rows = {self.rows[start] - 1} to read no "
-                "header. Delete a row of units."
-            )
+        start = min((int(np.isfinite(column.numbers).argmax()) for column in numeric), default=0)
+        for row in range(min(start, _MOST_HEADINGS)):
+            if any(_looks_numeric(column.cell(row)) for column in numeric):
+                return
+            if column := next((column for column in numeric if _is_word(column, row)), None):
+                raise InputError(
+                    f"{self.path}: row {self.rows[row]}, column {column.index + 1}: "
+                    f"{_shown(column.cell(row))} is not a number, and the numbers start at row "
+                    f"{self.rows[start]}. Below a title, set skip_rows = "
+                    f"{self.rows[start - 1] - 1} if the header is just above them, or skip_rows = "
+                    f"{self.rows[start] - 1} to read no header. Delete a row of units."
+                )
 
     def _refuse_totals(self) -> None:
         """A row of totals is all numbers once its caption's column is left out."""
@@ -240,11 +240,11 @@ def _shown(cell: str) -> str:
     return repr(cell if len(cell) <= 40 else cell[:40] + "...") if cell else "an empty cell"
 
 
-def _starts_with_word(column: "Column") -> bool:
+def _is_word(column: "Column", row: int) -> bool:
     return (
-        bool(np.isnan(column.numbers[0]))
-        and not attrs.evolve(column, text=column.text[:1]).missing()[0]
-        and not _looks_numeric(column.cell(0))
+        bool(np.isnan(column.numbers[row]))
+        and not attrs.evolve(column, text=column.text[row : row + 1]).missing()[0]
+        and not _looks_numeric(column.cell(row))
     )
 
 
@@ -252,7 +252,7 @@ def _starts_with_name(column: "Column") -> bool:
     """Whether a column of classes starts with a word of its own, while all the others recur."""
     counts = np.asarray(column.text.value_counts().field("counts"))  # in order of appearance
     recur = len(counts) > 2 and bool(counts[0] == 1 and counts[1:].min() > 2)
-    return recur and _starts_with_word(column)
+    return recur and _is_word(column, 0)
 
 
 def _counts_up(numbers: Floats) -> bool:

@@ -149,9 +149,10 @@ def test_a_header_that_numbers_the_columns_is_not_played_unasked(read, content):
     assert len(read(content, header=True).values) == content.count("\n") - 1
 
 
-def test_a_title_is_the_cause_even_where_a_key_names_a_column(read):
+@pytest.mark.parametrize("table", [CLEAN, "a,b,c\nMon,1,2\nTue,3,4\n"])
+def test_a_title_is_the_cause_even_where_a_key_names_a_column(read, table):
     with pytest.raises(InputError, match="skip_rows = 2"):
-        read("My results,,\n,,\n" + CLEAN, ignore_columns=("a",))
+        read("My results,,\n,,\n" + table, ignore_columns=("a",))
 
 
 def test_a_row_of_totals_is_not_data(read):
