@@ -44,13 +44,16 @@ def table(
     return made
 
 
-def number(value: float | None, log10: float | None = None) -> str:
-    """A figure for reading: whole where it is whole, and otherwise to four digits or a decimal."""
+def number(value: float | None, log10: float | None = None, *, beside: float = 0.0) -> str:
+    """A figure for reading: whole where it is whole, and otherwise to four digits or a decimal.
+
+    A tiny figure is shown as 0 only if it is a rounding error of something as large as `beside`.
+    """
     if value is None:
         return "" if log10 is None else f"10^{log10:,.1f}"
     if not math.isfinite(value) or abs(value) >= 1e12:
         return f"{value:.3g}"
-    if abs(value - round(value)) < 1e-9 * max(1.0, abs(value)):
+    if abs(value - round(value)) <= 1e-9 * max(min(1.0, abs(beside)), abs(value)):
         return f"{round(value):,}"
     return f"{value:,.1f}" if abs(value) >= 1000 else f"{value:.4g}"
 

@@ -69,7 +69,7 @@ def _findings_table(findings: Sequence[Finding]) -> Table:
             Cell(_whose(finding), aside=finding["statement"]),
             Cell(f"{finding['rounds']:,}"),
             *(
-                Cell("" if finding[k] is None else number(finding[k]))
+                Cell(number(finding[k], beside=finding["value"] or 1.0))
                 for k in ("observed", "value")
             ),
             Cell.of(finding["status"], finding["reason"]),

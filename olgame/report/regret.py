@@ -223,8 +223,9 @@ def _ending(quantity: str, curves: Sequence[Line]) -> str:
     ordered = sorted(curves, key=lambda line: line.y[-1])
     if not ordered:
         return ""
+    size = max(float(np.nanmax(np.abs(line.y), initial=0)) for line in ordered)
     ends = [
-        f"{'at least ' * bool(line.doubt)}{number(line.y[-1])} for {short(line.label)}"
+        f"{'at least ' * bool(line.doubt)}{number(line.y[-1], beside=size)} for {short(line.label)}"
         for line in ordered
     ]
     rounds = {int(line.x[-1]) for line in ordered}

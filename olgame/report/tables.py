@@ -93,8 +93,7 @@ def _row(
 
 def _details(verdict: Verdict) -> str:
     return ", ".join(
-        # A margin of 10⁻⁹⁰ must not be rounded to none.
-        f"{name} {f'{value:.4g}' if abs(value) < 1 else number(value)}"
+        f"{name} {number(value)}"
         for name, value in verdict.details.items()
         if isinstance(value, int | float) and not isinstance(value, bool)
     )

@@ -13,6 +13,10 @@ from .statistics import Summary, grouped
 
 _STYLES = {"violated": "bold red", "inconclusive": "yellow", "holds": "green", "hold": "green"}
 _KINDS = {"guarantee": "guarantee", "lower": "lower bound", "reference": "reference"}
+_REFERENCES = (
+    "A reference bounds another player, such as the best possible one, and promises nothing of this"
+    " one: below and above only compare, so above is no failure."
+)
 _MOST_BLOCKS = 8
 _MOST_NOTES = 20
 
@@ -133,11 +137,8 @@ def _statement_lines(run: Run) -> Iterator[tuple[int, Text]]:
     for verdict, *_ in grouped(judged, lambda verdict: (verdict.name, verdict.statement)):
         if verdict.statement:
             yield 1, plain(f"{verdict.name} ({_KINDS[verdict.kind]}): {verdict.statement}")
-    if any(verdict.status == "above" for verdict in judged):
-        yield (
-            1,
-            Text("A reference is what the best player could do, so above is no failure.", "dim"),
-        )
+    if any(verdict.kind == "reference" for verdict in judged):
+        yield 1, Text(_REFERENCES, "dim")
     if any(verdict.status == "not-refuted" for verdict in judged):
         yield 1, Text("E marks a bound on the mean, which only many repeats can refute.", "dim")
 

@@ -16,11 +16,11 @@ from .statistics import Estimate, Growth, Summary
 _MOST_PRESSING = ("violated", "inconclusive", "above", "not-refuted", "holds", "below")
 
 
-def with_interval(estimate: Estimate, scale: float = 1.0) -> str:
-    text = number(scale * estimate.mean)
-    if estimate.high is None or estimate.high == estimate.mean:
-        return text
-    return f"{text} ± {number(float(f'{scale * (estimate.high - estimate.mean):.2g}'))}"
+def with_interval(estimate: Estimate, scale: float = 1.0, beside: float = 0.0) -> str:
+    mean = scale * estimate.mean
+    reach = 0.0 if estimate.high is None else scale * (estimate.high - estimate.mean)
+    spread = number(float(f"{reach:.2g}"), beside=max(abs(beside), abs(mean)))
+    return number(mean, beside=beside) + f" ± {spread}" * (spread != "0")
 
 
 def setting(value: Any) -> str:
@@ -53,15 +53,17 @@ def claim(verdicts: Sequence[Verdict]) -> tuple[str, str]:
     judged = [verdict for verdict in verdicts if verdict.observed is not None]
     if not judged:
         return "", ""
-    first = judged[0]
+    first, limit = judged[0], 0.0
     if any(verdict.value is None for verdict in judged):
         size = max((verdict.log10 or 0.0) for verdict in judged)
         value = number(None, size) if size else "∞"
     else:
-        value = number(_mean([verdict.value for verdict in judged]))
+        limit = _mean([verdict.value for verdict in judged])
+        value = number(limit)
     observed = _range(
         _mean([verdict.observed for verdict in judged]),
         _mean([v.observed if v.observed_at_most is None else v.observed_at_most for v in judged]),
+        beside=limit or 1.0,
     )
     quantity = f"E {first.limits}" if first.in_expectation else first.limits
     return f"{quantity} {'≥' if first.kind == 'lower' else '≤'} {value}", observed
@@ -87,13 +89,12 @@ def growth_sentence(growth: Growth) -> str:
 
 
 def _hindsight(summary: Summary) -> tuple[str, str]:
+    best, regret, loss = summary.comparator_loss, summary.regret, summary.loss.mean
+    beside = max(abs(loss), abs(best.mean))
     if summary.exact:
-        return with_interval(summary.comparator_loss), with_interval(summary.regret)
+        return with_interval(best, beside=beside), with_interval(regret, beside=beside)
     lower = _mean([match.comparator.lower for match in summary.matches])
-    return (
-        _range(lower, summary.comparator_loss.mean),
-        _range(summary.regret.mean, summary.loss.mean - lower),
-    )
+    return _range(lower, best.mean, beside), _range(regret.mean, loss - lower, beside)
 
 
 def _overall(summary: Summary) -> str:
@@ -103,8 +104,8 @@ def _overall(summary: Summary) -> str:
     return {"holds": "hold", "not-applicable": "none apply"}.get(status, status.replace("-", " "))
 
 
-def _range(low: float, high: float) -> str:
-    return " to ".join(dict.fromkeys(number(end) for end in sorted((low, high))))
+def _range(low: float, high: float, beside: float) -> str:
+    return " to ".join(dict.fromkeys(number(end, beside=beside) for end in sorted((low, high))))
 
 
 def _mean(values: Sequence[float | None]) -> float:

@@ -67,7 +67,7 @@ def _row(result: Result, swept: bool) -> list[Any]:
         found.name,
         found.limits,
         number(result.horizon),
-        number(found.observed),
+        number(found.observed, beside=found.value or 1.0),
         number(found.value),
         ratio,
         Text(found.status.replace("-", " "), "bold red" if found.counterexample else ""),
@@ -113,5 +113,6 @@ def _rounds_table(found: Counterexample) -> Any:
 def _move(value: Any) -> str:
     if np.ndim(value) == 0:
         return value if isinstance(value, str) else number(float(value))
-    shown = [number(entry) for entry in value[:_COORDINATES_SHOWN]]
+    size = float(np.abs(value).max())
+    shown = [number(entry, beside=size) for entry in value[:_COORDINATES_SHOWN]]
     return f"({', '.join(shown + ['…'] * (len(value) > len(shown)))})"

@@ -22,6 +22,18 @@ class Hopeful(Hedge):
         return [olgame.Bound("hope", lambda p: 2.0, limits="loss", in_expectation=True, span=span)]
 """
 
+ZERO = """
+import olgame
+
+
+class Zero(olgame.Adversary):
+    def show(self, t):
+        return [1.0, 0.0]
+
+    def answer(self, t, prediction):
+        return 0 if t == 500 else 1
+"""
+
 
 def test_json_holds_each_match_and_nothing_else(cli):
     done = cli("--json", "--set", "adversaries.bias=1")
@@ -50,6 +62,24 @@ def test_the_table_shows_regret_beside_its_bound(cli):
         "hold",
     ]
     assert f"regret ≤ {math.sqrt(50 * math.log(2)):.4g}" in done.out
+
+
+def test_below_is_explained(cli):
+    out = cli("--set", "compiled=false", scenario="orthonormal").out
+    assert "below and above only compare" in " ".join(out.split())
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "shown"),
+    [
+        ("[[4e-12, 0]]", ["2e-12", "0", "2e-12"]),
+        ("[[0.1, 0.1, 0.1, 0.1, 0.1]]", ["0.1", "0.1", "0"]),  # the mixture's loss is rounded
+    ],
+)
+def test_a_tiny_figure_is_shown_and_a_rounding_error_is_not(cli, outcomes, shown):
+    replay = f"adversaries=[{{kind='replay', outcomes={outcomes}}}]"
+    out = cli("--set", replay, "--set", "game={kind='experts'}").out
+    assert next(line for line in out.splitlines() if "replay" in line).split()[3:6] == shown
 
 
 def test_a_match_is_the_same_beside_another_player_and_when_stored(cli):
@@ -87,6 +117,16 @@ def test_a_failing_adversary_exits_with_2_and_other_matches_are_kept(cli, fault,
     assert all(word in message for word in ("study.toml", "coins", "500", value))
     run = olgame.load("stored")
     assert (len(run.matches), len(run.failures), run.complete) == (2, 2, False)
+
+
+def test_an_adversary_that_gives_the_label_0_exits_with_2_and_other_matches_are_kept(cli, study):
+    (study / "zero.py").write_text(ZERO)
+    both = "adversaries=[{kind='zero.py:Zero'}, {kind='margin'}]"
+    changes = ["game={}", "players.kind=perceptron", "rounds=600", "repeats=1", both]
+    done = cli("--out", "stored", *(word for change in changes for word in ("--set", change)))
+    assert done.status == 2
+    assert all(words in done.err for words in ("Zero", "t=500", "gave 0"))
+    assert [match.adversary for match in olgame.load("stored").matches] == ["margin"]
 
 
 @pytest.mark.parametrize(
