@@ -6,6 +6,7 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
+from ..blame import users_frames
 from ..components import is_marked, state_of
 from ..engine.seating import pair
 from ..errors import InputError, OlgameError
@@ -85,6 +86,15 @@ def _wrote_to_its_inputs(error: OlgameError) -> bool:
 def _with_fix(error: OlgameError, trial: Trial) -> str:
     if isinstance(error.__cause__, attrs.exceptions.FrozenError):
         return f"{error}\nThe game cannot be changed. Keep your own figures on `self`."
+    cause = error.__cause__
+    # With no frame of the user's, it was the call itself that failed.
+    if isinstance(cause, TypeError) and "positional" in str(cause) and not users_frames(cause):
+        methods = (
+            "show(self, t) and answer(self, t, prediction)"
+            if isinstance(trial.subject, Adversary)
+            else "predict(self, x) and update(self, x, prediction, outcome)"
+        )
+        return f"{error}\nThe methods are start(self, game, rng), {methods}."
     if trial.subject.games or _wrote_to_its_inputs(error):
         return str(error)
     return (

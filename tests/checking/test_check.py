@@ -270,3 +270,12 @@ def test_a_bad_target_exits_with_2(target, message, capsys):
         main(["check", target])
     assert stopped.value.code == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_method_with_too_few_parameters_gets_the_protocols():
+    class Terse(Learner):
+        def update(self, x, outcome):
+            pass
+
+    with pytest.raises(AssertionError, match=r"update\(self, x, prediction, outcome\)"):
+        check_strategy(Terse(), "classification", compiled=False)
