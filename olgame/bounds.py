@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import attrs
 
+from .errors import InputError
+
 if TYPE_CHECKING:
     from .prefix import Prefix
 
@@ -45,6 +47,13 @@ class Bound:
 
     details: Callable[["Prefix"], Mapping[str, Any]] | None = None
     """Figures to report beside the value, such as R and γ."""
+
+    def __attrs_post_init__(self) -> None:
+        if not callable(self.value):
+            raise InputError(
+                f"the value of the bound {self.name!r} must be a function of a prefix, such as"
+                f" `lambda prefix: {self.value!r}`"
+            )
 
     def observe(self, prefix: "Prefix") -> float:
         if self.observed is not None:

@@ -1,6 +1,7 @@
 """A played match, and its analysis in hindsight."""
 
 import functools
+import reprlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from .checkpoints import costly_rounds
 from .comparators import Comparator
 from .engine.driver import Driver
 from .engine.seating import title
-from .errors import InputError, suggest
+from .errors import InputError, StrategyError, suggest
 from .history import FullHistory, History
 from .prefix import Prefix
 from .transcript import Transcript
@@ -104,13 +105,11 @@ class Match:
     def claims(self) -> list[Bound]:
         """The bounds that `bounds` judges."""
         seating = self._seating
-        with blame(f"{title(self.player)}, in `guarantees`,"):
-            claims = list(self.player.guarantees(seating.players_game))
-        with blame(f"{title(self.adversary)}, in `bounds`,"):
-            claims += self.adversary.bounds(self.game, seating.plays)
-        with blame(f"{title(self.game)}, in `bounds`,"):
-            taken = {claim.name for claim in claims}
-            return claims + [b for b in seating.players_game.bounds() if b.name not in taken]
+        claims = declared_bounds(self.player, "guarantees", seating.players_game)
+        claims += declared_bounds(self.adversary, "bounds", self.game, seating.plays)
+        taken = {claim.name for claim in claims}
+        references = declared_bounds(seating.players_game, "bounds")
+        return claims + [bound for bound in references if bound.name not in taken]
 
     def bound(self, name: str) -> Verdict:
         """The verdict on one of the match's own bounds."""
@@ -169,3 +168,16 @@ class Match:
     def __repr__(self) -> str:
         sides = f"{type(self.player).__name__} against {type(self.adversary).__name__}"
         return f"<Match: {sides}, {self.rounds:,} rounds, loss {self.loss:g}>"
+
+
+def declared_bounds(owner: object, method: str, *arguments: Any) -> list[Bound]:
+    culprit = f"{title(owner)}, in `{method}`,"
+    with blame(culprit):
+        given = getattr(owner, method)(*arguments)
+        bounds = list(given) if isinstance(given, Iterable) else None
+    if bounds is None or not all(isinstance(bound, Bound) for bound in bounds):
+        raise StrategyError(
+            f"{culprit} gave {reprlib.repr(given)}. It should return a list such as"
+            ' [olgame.Bound("mine", lambda prefix: prefix.rounds**0.5)].'
+        )
+    return bounds

@@ -130,7 +130,7 @@ def _ruling(bound: Bound, readings: list[_Reading], final: _Reading | None) -> d
     broken = next((reading for reading in readings if reading.met is False), None)
     if broken is not None and bound.kind != "reference" and not bound.in_expectation:
         t = broken.prefix.rounds
-        reason = f"after {t:,} rounds, {bound.limits} = {broken.observed:.10g}"
+        reason = f"after {t:,} round{'s' * (t > 1)}, {bound.limits} = {broken.observed:.10g}"
         reason += f" against {broken.value:.10g}"
         return {"status": "violated", "violated_at": t, "reason": reason}
     if final is None:

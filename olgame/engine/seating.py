@@ -120,7 +120,7 @@ def _refuse_if_unfit(strategy: Strategy, seen: Game, game: Game) -> None:
         others = ", ".join(fitting(role, seen)) or "none"
         raise InputError(
             f"{title(strategy)} cannot play this {game.kind} game: {reason.rstrip('.')}."
-            f" Built-in {role} that can: {others}."
+            f" Built-in {role} that can, with their default keys: {others}."
         )
 
 

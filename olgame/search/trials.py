@@ -7,10 +7,8 @@ from collections.abc import Callable
 import attrs
 import numpy as np
 
-from ..blame import blame
 from ..bounds import Bound
-from ..engine.seating import title
-from ..match import Match
+from ..match import Match, declared_bounds
 from ..verdicts import Verdict
 from .arena import Arena
 from .scripts import Script
@@ -53,9 +51,8 @@ class Trial:
 
 def guarantees_of(match: Match) -> dict[str, Bound]:
     """By name, with a number after any name that the player uses twice."""
-    with blame(f"{title(match.player)}, in `guarantees`,"):
-        declared = match.player.guarantees(match.prefix().game)
-        claims = [claim for claim in declared if claim.kind == "guarantee"]
+    declared = declared_bounds(match.player, "guarantees", match.prefix().game)
+    claims = [claim for claim in declared if claim.kind == "guarantee"]
     seen = collections.Counter[str]()
     named = {}
     for claim in claims:

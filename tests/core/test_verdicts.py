@@ -209,3 +209,18 @@ def test_a_custom_loss_gets_a_certified_comparator():
     assert match.comparator.lower <= 2 * math.sqrt(3) + 1e-12
     assert match.comparator.loss == pytest.approx(2 * math.sqrt(3))
     assert match.bound("gradient-descent").status == "holds"
+
+
+@pytest.mark.parametrize("declared", [None, Bound("bare", len), [len]])
+def test_guarantees_that_are_not_a_list_of_bounds_are_laid_at_the_players_door(declared):
+    class Boaster(Hedge):
+        def guarantees(self, game):
+            return declared
+
+    with pytest.raises(olgame.StrategyError, match=r"Boaster, in `guarantees`.*return a list"):
+        _ = play(Experts(), Boaster(), Alternating(), 2).bounds
+
+
+def test_a_bound_that_is_a_number_is_told_to_be_a_function():
+    with pytest.raises(olgame.InputError, match=r"lambda prefix: 3\.0"):
+        Bound("constant", 3.0)
