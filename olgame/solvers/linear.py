@@ -82,7 +82,7 @@ def _search_l1_balls(
         _settle(part, losses, thorough)
         if (value := part.upper + lasso * part.region.size(part.weights)) < whole.upper:
             whole.upper, whole.weights = value, part.weights
-        height = float(whole.counts @ losses.intercepts(part.slopes))
+        height = part.intercept
         slope = lasso - float(np.abs(part.gradient(part.slopes)).max())
         lines[slope >= 0] = height, slope
         if len(lines) == 2:

@@ -80,6 +80,8 @@ class Problem:
         self.slopes = np.zeros(len(counts))
         self.upper = float(counts @ loss.values(np.zeros(len(counts))))
         self.lower = -math.inf
+        # The lines' sum at the score 0. A user's loss may forget the tangents that gave it.
+        self.intercept = -math.inf
         self.negligible = 1e-14 * abs(self.upper)
 
     @cached_property
@@ -113,9 +115,9 @@ class Problem:
             gradient, self.counts * slopes, self.column_sizes
         ):
             least = -charge
-        value = float(self.counts @ self.loss.intercepts(slopes)) + least
-        if value > self.lower:
-            self.lower, self.slopes = value, slopes
+        intercept = float(self.counts @ self.loss.intercepts(slopes))
+        if intercept + least > self.lower:
+            self.lower, self.slopes, self.intercept = intercept + least, slopes, intercept
 
     def mend_slopes(self, slopes: Floats) -> None:
         """Offers nearby slopes that meet the optimality conditions at the best weights.

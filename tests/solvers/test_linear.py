@@ -242,3 +242,24 @@ def test_the_sigmoid_kernel_has_no_features():
 def test_bad_input_is_refused(change, message):
     with pytest.raises(InputError, match=message):
         best_linear(**{"x": [[1], [2]], "y": [1, -1], "loss": "hinge", **change})
+
+
+class OwnAbsolute:
+    def value(self, score, y):
+        return abs(score - y)
+
+    def slope(self, score, y):
+        return 1.0 if score > y else -1.0
+
+
+@pytest.mark.parametrize("seed", [142, 164, 198, 244])
+def test_descent_with_the_lasso_never_overstates_your_own_loss(seed, monkeypatch):
+    """On these seeds, the best slopes come from tangents that descent has since forgotten."""
+    monkeypatch.setattr(rows, "WORK_LIMIT", 0)
+    rng = np.random.default_rng(seed)
+    height = rng.choice([4, 10, 20])
+    x = rng.normal(size=(height, 3))
+    y = rng.normal(size=height) * rng.choice([0.3, 1, 3]) + x[:, 0]
+    least = -linprog(-y, np.vstack([x.T, -x.T]), np.full(6, 2.0), bounds=(-1, 1)).fun
+    best = best_linear(x, y, OwnAbsolute(), lasso=2.0)
+    assert best.lower - 1e-9 <= least <= best.loss + 1e-9
