@@ -19,7 +19,7 @@ LARGE = [("thresholds", 7, 20), ("thresholds", 3, 100), ("experts", 3, 50)]
 NEAR_THE_BUDGET = [
     ("thresholds", 3, 160),
     ("thresholds", 7, 28),
-    ("thresholds", 15, 14),
+    ("thresholds", 15, 12),
     ("intervals", 5, 20),
     ("experts", 3, 700),
     ("experts", 5, 70),
