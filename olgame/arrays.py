@@ -20,6 +20,17 @@ def is_sparse(matrix: Any) -> bool:
     return hasattr(matrix, "tocsr")
 
 
+def squared_norms(matrix: Any) -> Floats:
+    """The squared Euclidean norm of each row of a dense or sparse matrix."""
+    if is_sparse(matrix):
+        return np.asarray(matrix.multiply(matrix).sum(axis=1)).ravel()
+    return np.asarray(np.einsum("ij,ij->i", matrix, matrix))
+
+
+def row_norms(matrix: Any) -> Floats:
+    return np.sqrt(squared_norms(matrix))
+
+
 def aligned_zeros(length: int) -> Floats:
     """Zeros that begin on a cache line, so that no wide load or store straddles two."""
     room = np.zeros(length + _CACHE_LINE // 8)

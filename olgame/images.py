@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from .arrays import Floats, is_sparse
+from .arrays import Floats, is_sparse, row_norms
 from .errors import InputError
 from .limits import check_memory
-from .spaces import row_norms
 
 if TYPE_CHECKING:
     from .data import Examples

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats
+from .arrays import row_norms as row_norms
 
 _ROUNDING = 1e-9
 
@@ -123,10 +124,3 @@ class Simplex(Vectors):
 
     def __str__(self) -> str:
         return f"a distribution: {self.dim} non-negative numbers that sum to 1"
-
-
-def row_norms(matrix: Any) -> Floats:
-    """The Euclidean norm of each row of a dense or sparse matrix."""
-    if isinstance(matrix, np.ndarray):
-        return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)))
-    return np.asarray(np.sqrt(matrix.multiply(matrix).sum(axis=1))).ravel()

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import attrs
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, row_norms
 from ..balls import dual_norms, project
 from ..bounds import Bound
 from ..comparators import Comparator
 from ..components import Component, compiled
 from ..errors import InputError
 from ..protocols import Plays
-from ..spaces import Ball, Space, Vectors, row_norms
+from ..spaces import Ball, Space, Vectors
 from ..transcript import Transcript
 from ..walks import mean_distance
 from .base import Referee, SummedGame, optional_positive

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from .. import solvers
-from ..arrays import Floats, is_sparse
+from ..arrays import Floats, is_sparse, row_norms
 from ..bounds import Bound
 from ..comparators import Comparator
 from ..components import Component, compiled, with_state
 from ..errors import NotApplicable
 from ..losses import Loss, loss_named, solver_form
-from ..spaces import Space, Vectors, row_norms
+from ..spaces import Space, Vectors
 from ..transcript import Examples, Transcript
 from ..vectors import dot
 from .base import Game, Referee

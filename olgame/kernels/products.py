@@ -27,12 +27,6 @@ def inner_products(a: Any, b: Any) -> Floats:
     return np.asarray(a @ b.T)
 
 
-def squared_norms(rows: Any) -> Floats:
-    if is_sparse(rows):
-        return np.asarray(rows.multiply(rows).sum(axis=1)).ravel()
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))
-
-
 def _quickest_form(rows: Any) -> Any:
     full = is_sparse(rows) and rows.nnz > _SPARSE * rows.shape[0] * rows.shape[1]
     return rows.toarray() if full else rows

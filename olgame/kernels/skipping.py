@@ -5,12 +5,11 @@ from typing import Any
 import numba
 import numpy as np
 
-from ..arrays import Floats, read_only
+from ..arrays import Floats, aligned_zeros, read_only
 
 # Rows of the right side that are transposed at a time, few enough to stay in the cache.
 _TILE = 128
 _GROUP = 8
-_CACHE_LINE = 64
 
 
 def products_skipping_zeros(a: Floats, b: Floats) -> Floats:
@@ -18,15 +17,10 @@ def products_skipping_zeros(a: Floats, b: Floats) -> Floats:
     products = np.empty((len(a), len(b)))
     # One array type, so that numba compiles once.
     a, b = (read_only(np.ascontiguousarray(m, dtype=float)) for m in (a, b))
-    _multiply(a, b, _aligned_tile(a.shape[1]), _aligned_tile(1)[0], products)
+    # Loads that straddle two cache lines would cost a quarter of the speed.
+    tile = aligned_zeros(a.shape[1] * _TILE).reshape(-1, _TILE)
+    _multiply(a, b, tile, aligned_zeros(_TILE), products)
     return products
-
-
-def _aligned_tile(height: int) -> Floats:
-    """Loads that straddle two cache lines would cost a quarter of the speed."""
-    room = np.zeros(height * _TILE + _CACHE_LINE // 8)
-    first = -room.ctypes.data % _CACHE_LINE // 8
-    return room[first : first + height * _TILE].reshape(height, _TILE)
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})  # type: ignore[untyped-decorator]

@@ -6,13 +6,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ..arrays import Floats, is_sparse, read_only
+from ..arrays import Floats, is_sparse, read_only, squared_norms
 from ..components import compiled
 from ..errors import InputError
-from ..spaces import row_norms
 from ..vectors import dot
 from .base import VectorKernel
-from .products import inner_products, squared_norms
+from .products import inner_products
 
 _FINITE = [attrs.validators.gt(-math.inf), attrs.validators.lt(math.inf)]
 
@@ -191,5 +190,5 @@ def _squared_distances(rows: Any, columns: Any) -> Floats:
     rows, columns = csr_array(rows), csr_array(columns)
     distances = np.empty((rows.shape[0], columns.shape[0]))
     for j in range(columns.shape[0]):
-        distances[:, j] = row_norms(rows - columns[np.full(rows.shape[0], j)]) ** 2
+        distances[:, j] = squared_norms(rows - columns[np.full(rows.shape[0], j)])
     return distances

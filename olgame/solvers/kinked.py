@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..arrays import Floats, Integers, is_sparse
+from ..arrays import Floats, Integers, is_sparse, row_norms
 from .conic import solve_lines
 from .interior import interior_point
 from .losses import Kinked
 from .problem import Problem
-from .rows import affordable, dense, row_norms
+from .rows import affordable, dense
 
 
 def solve_kinked(problem: Problem, loss: Kinked) -> None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Matrix, is_sparse
+from ..arrays import Floats, Integers, Matrix, is_sparse, row_norms
 from .conic import Program, triplets
 from .descent import descend, passes
 from .interior import central_path
@@ -19,7 +19,6 @@ from .rows import (
     column_sizes,
     dense,
     factorise,
-    row_norms,
     row_span,
     scale_rows,
     used_columns,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Matrix, is_sparse
+from ..arrays import Floats, Matrix, is_sparse, row_norms
 from .conflicts import count_conflicts
 from .descent import descend, passes
 from .losses import Logistic
@@ -18,7 +18,6 @@ from .rows import (
     column_sizes,
     dense,
     factorise,
-    row_norms,
     scale_rows,
     used_columns,
     weighted_gram,

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Matrix, is_sparse
+from ..arrays import Floats, Integers, Matrix, is_sparse, row_norms
 from ..errors import NotApplicable
 from ..limits import MAX_BYTES
 from .conic import Program, triplets
 from .margin import max_margin
 from .mistakes import fewest_mistakes
 from .problem import GAP, Region
-from .rows import EPSILON, row_norms, used_columns
+from .rows import EPSILON, used_columns
 from .solution import Margin, Solution
 
 # Multiplications allowed to a default solve: in one cone factorisation, and in all of a descent.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, is_sparse
+from ..arrays import Floats, is_sparse, row_norms
 from ..errors import InputError
 
 # A `Matrix`, dense or sparse. SciPy's types cannot tell that its product with a vector is a vector.
@@ -75,12 +75,6 @@ def dense(x: Rows) -> Floats:
 
 def scale_rows(x: Rows, factors: Floats) -> Rows:
     return x.multiply(factors[:, None]).tocsr() if is_sparse(x) else x * factors[:, None]
-
-
-def row_norms(x: Rows) -> Floats:
-    squares = x.multiply(x).sum(axis=1) if is_sparse(x) else np.einsum("ij,ij->i", x, x)
-    norms: Floats = np.sqrt(squares)
-    return norms
 
 
 def column_sizes(x: Rows) -> Floats:

@@ -8,10 +8,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ..arrays import Floats, Integers, Matrix, is_sparse
+from ..arrays import Floats, Integers, Matrix, is_sparse, row_norms
 from ..errors import InputError
 from .conic import Program, triplets
-from .rows import checked, column_sizes, features_of_gram, row_norms, scale_rows, used_columns
+from .rows import checked, column_sizes, features_of_gram, scale_rows, used_columns
 
 # The most rows of a kernel SVM, whose solver factorises the Gram matrix some twenty times.
 KERNEL_ROWS = 5000

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats
-from .rows import EPSILON, row_norms
+from ..arrays import Floats, row_norms
+from .rows import EPSILON
 
 # Directions closer than this are taken to be one.
 _ANGLE = 16 * EPSILON
