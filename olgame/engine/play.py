@@ -1,10 +1,10 @@
 """The entry point for one match."""
 
 import contextlib
-import numbers
 from collections.abc import Callable, Iterable
 
-from ..errors import InputError, StrategyError
+from ..arguments import whole_number
+from ..errors import StrategyError
 from ..games.base import Game
 from ..match import Match
 from ..protocols import Adversary, Player
@@ -40,11 +40,11 @@ def play(
             be copied.
         progress: Called now and then with the rounds played and the horizon.
     """
-    whole = {"rounds": (1 if rounds is None else rounds, 1), "seed": (seed, 0)}
-    whole |= {"repeat": (repeat, 0), "log_every": (log_every, 1)}
-    for name, (value, least) in whole.items():
-        if not isinstance(value, numbers.Integral) or value < least:
-            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if rounds is not None:
+        whole_number("rounds", rounds)
+    whole_number("seed", seed, 0)
+    whole_number("repeat", repeat, 0)
+    whole_number("log_every", log_every)
 
     def new_driver(compiled: bool | None) -> Driver:
         seating = Seating(pair(game, player, adversary, rounds, log_every), seed, repeat)

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ..arguments import check_instance
 from ..arrays import is_sparse, read_only
 from ..blame import blame
 from ..components import Component, fresh_copy, with_state
@@ -44,8 +45,7 @@ def pair(
     Given `log_every`, it also refuses a log that would be too large.
     """
     for given, base in ((game, Game), (player, Player), (adversary, Adversary)):
-        if not isinstance(given, base):
-            raise InputError(f"expected an instance of olgame.{base.__name__}, not {given!r}")
+        check_instance(given, base)
     if rounds is not None:
         check_rounds(rounds)
     with blame("Copying the strategies"):

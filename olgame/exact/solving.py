@@ -1,8 +1,8 @@
 """The entry point for solving a game."""
 
-import numbers
 from typing import Any
 
+from ..arguments import check_instance, whole_number
 from ..errors import InputError
 from ..games.base import Game
 from ..limits import check_rounds
@@ -30,19 +30,13 @@ def solve(
             is a lower limit on Rad_n, given as `own_tree` and used in the bracket.
         seed: For the figures that come from Monte Carlo.
     """
-    for name, value, least in (
-        ("rounds", rounds, 1),
-        ("max_states", max_states, 0),
-        ("seed", seed, 0),
-    ):
-        if not isinstance(value, numbers.Integral) or value < least:
-            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    rounds = whole_number("rounds", rounds)
+    max_states, seed = whole_number("max_states", max_states, 0), whole_number("seed", seed, 0)
     check_rounds(rounds)
     if max_states > LARGEST_BUDGET:
         raise InputError(f"max_states is past the limit of {LARGEST_BUDGET:,}")
-    if not isinstance(game, Game):
-        raise InputError(f"expected an instance of olgame.Game, not {game!r}")
-    request = Request(int(rounds), int(max_states), int(seed), tree)
+    check_instance(game, Game)
+    request = Request(rounds, max_states, seed, tree)
     analysis = _analysis(game.completed(), request)
     analysis.notes[:0] = getattr(game, "notes", ())
     return Solution(analysis)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
+from ..arguments import whole_number
 from ..arrays import Floats, read_only
 from ..components import compiled
 from ..errors import InputError, suggest
@@ -81,9 +82,7 @@ class FiniteClass(TabulatedGame):
         )
 
     def _family_table(self) -> Floats:
-        points = self.points
-        if not (isinstance(points, int | np.integer) and points >= 1):
-            raise InputError(f"points must be a whole number of at least 1, not {points!r}")
+        points = whole_number("points", self.points)
         if self.family == "thresholds":
             check_size(int(points) + 1, int(points))
             return families.thresholds(points)

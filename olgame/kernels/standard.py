@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from ..arguments import whole_number
 from ..arrays import Floats, is_sparse, read_only, squared_norms
 from ..components import compiled
 from ..errors import InputError
@@ -64,8 +65,7 @@ class Polynomial(_OfInnerProduct):
 
     @degree.validator
     def _check_degree(self, field: Any, degree: Any) -> None:
-        if not isinstance(degree, int | np.integer) or degree < 1:
-            raise InputError(f"degree must be a whole number of at least 1, not {degree!r}")
+        whole_number("degree", degree)
 
     def shape(self, product: Any) -> Any:
         # By squaring, since NumPy's power costs as much as ten multiplications.

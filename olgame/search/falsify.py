@@ -2,13 +2,13 @@
 
 import functools
 import math
-import numbers
 import statistics
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ..arguments import check_instance, whole_number
 from ..bounds import Bound
 from ..engine.seating import title
 from ..errors import InputError, suggest
@@ -53,17 +53,11 @@ def falsify(
         compiled: As in `play`.
         progress: Called with the bound's name and the number of matches played for it.
     """
-    for given, base in ((game, Game), (player, Player)):
-        if not isinstance(given, base):
-            raise InputError(f"expected an instance of olgame.{base.__name__}, not {given!r}")
-    for key, value, least in (
-        ("rounds", rounds, 1),
-        ("seed", seed, 0),
-        ("budget", budget, LEAST_BUDGET),
-    ):
-        if not isinstance(value, numbers.Integral) or value < least:
-            raise InputError(f"{key} must be a whole number of at least {least}, not {value!r}")
-    arena = Arena(game, player, int(rounds), int(seed))
+    check_instance(game, Game)
+    check_instance(player, Player)
+    rounds, seed = whole_number("rounds", rounds), whole_number("seed", seed, 0)
+    whole_number("budget", budget, LEAST_BUDGET)
+    arena = Arena(game, player, rounds, seed)
     report = progress or (lambda name, spent: None)
     return [
         _search(name, Bench(arena, target, compiled, functools.partial(report, name)), budget)

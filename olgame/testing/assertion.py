@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 import attrs
 
+from ..arguments import whole_number
 from ..bounds import Bound
 from ..engine.seating import title
 from ..errors import InputError, NotApplicable, suggest
@@ -15,7 +16,6 @@ from ..protocols import Player
 from ..verdicts import Verdict
 from .cases import Case
 from .clock import off_the_clock
-from .drawing import counted
 from .failures import Refuted, named, table
 from .wagers import Wager
 
@@ -41,7 +41,7 @@ def assert_bound(
     __tracebackhide__ = True
     if not isinstance(case, Case):
         raise InputError(f"expected a Case after the player, not {case!r}")
-    counted("repeats", repeats)
+    whole_number("repeats", repeats)
     if unknown := fields.keys() - attrs.fields_dict(Bound).keys():
         key = min(unknown)
         raise InputError(f"a bound has no field {key!r}. {suggest(key, attrs.fields_dict(Bound))}")

@@ -7,12 +7,13 @@ import numpy as np
 from hypothesis import strategies as st
 
 from .. import catalogue
+from ..arguments import whole_number
 from ..engine.play import play
 from ..errors import InputError
 from ..games.base import Game
 from ..match import Match
 from ..protocols import Adversary, Player
-from .drawing import Drawn, counted, settled
+from .drawing import Drawn, settled
 from .tactics import TACTICS, Chooser
 
 Tactic: TypeAlias = Literal["greedy", "narrow"]
@@ -84,7 +85,7 @@ def matches(
     return Case(
         settled(draw, game),
         settled(draw, adversary),
-        draw(st.integers(1, counted("max_rounds", max_rounds))),
+        draw(st.integers(1, whole_number("max_rounds", max_rounds))),
         seed=draw(SEEDS),
     )
 

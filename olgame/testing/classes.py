@@ -4,8 +4,9 @@ import numpy as np
 from hypothesis import strategies as st
 
 from .. import kernels
+from ..arguments import whole_number
 from ..games.finite_class import FiniteClass
-from .drawing import GRAINS, counted, cube
+from .drawing import GRAINS, cube
 
 _BITS = np.resize([0.0, 1.0], 256)
 
@@ -15,9 +16,9 @@ def finite_classes(
     draw: st.DrawFn, *, max_functions: int = 8, max_inputs: int = 4, binary: bool = True
 ) -> FiniteClass:
     """Games of distinct 0/1 functions or, unless `binary`, of functions into [-1, 1]."""
-    inputs = draw(st.integers(1, counted("max_inputs", max_inputs)))
+    inputs = draw(st.integers(1, whole_number("max_inputs", max_inputs)))
     functions = cube(_BITS if binary else draw(GRAINS), inputs).map(np.ndarray.tolist)
-    most = counted("max_functions", max_functions)
+    most = whole_number("max_functions", max_functions)
     table = draw(st.lists(functions, min_size=1, max_size=most))
     distinct = [list(row) for row in dict.fromkeys(map(tuple, table))]
     return FiniteClass(distinct, loss=None if binary else "absolute")

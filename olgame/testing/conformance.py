@@ -1,10 +1,10 @@
 """`olgame check` as an assertion."""
 
+from ..arguments import whole_number
 from ..checking.checks import run_checks
 from ..checking.trials import LONG_ROUNDS, trials_for
 from ..games.base import Game
 from ..protocols import Adversary, Player
-from .drawing import counted
 
 
 def check_strategy(
@@ -26,7 +26,7 @@ def check_strategy(
     __tracebackhide__ = True
     failures = [
         f"{finding.check}, in {finding.trial}: {finding.detail}"
-        for trial in trials_for(strategy, game, opponent, counted("rounds", rounds))
+        for trial in trials_for(strategy, game, opponent, whole_number("rounds", rounds))
         for finding in run_checks(trial, compiled)
         if finding.status == "failed"
     ]

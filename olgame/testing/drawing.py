@@ -1,14 +1,13 @@
 """The numbers and vectors that every strategy is built from."""
 
 import math
-import numbers
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from hypothesis import strategies as st
 
+from ..arguments import whole_number
 from ..arrays import Floats
-from ..errors import InputError
 
 T = TypeVar("T")
 Drawn: TypeAlias = T | st.SearchStrategy[T]
@@ -50,12 +49,6 @@ def all_settled(draw: st.DrawFn, settings: dict[str, Any]) -> dict[str, Any]:
     return {key: settled(draw, value) for key, value in settings.items()}
 
 
-def counted(name: str, count: Any) -> int:
-    if not isinstance(count, numbers.Integral) or count < 1:
-        raise InputError(f"{name} must be a whole number of at least 1, not {count!r}")
-    return int(count)
-
-
 def cube(grain: Grain, dim: int) -> st.SearchStrategy[Floats]:
     """Vectors with coordinates in [-1, 1]."""
     # A vector is one choice, of a width that does not change as `dim` shrinks. Its bytes are read
@@ -80,5 +73,5 @@ def into_ball(point: Floats, radius: float, order: float = 2) -> Floats:
 
 def horizons(max_rounds: int) -> st.SearchStrategy[int]:
     """From 1 to `max_rounds`, which has half the weight, as a long match tests more prefixes."""
-    most = counted("max_rounds", max_rounds)
+    most = whole_number("max_rounds", max_rounds)
     return st.integers(1, 2 * most).map(lambda rounds: min(rounds, most))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from ..arguments import check_instance
 from ..arrays import Floats
 from ..errors import InputError
 from ..games.base import Game
@@ -33,8 +34,7 @@ def sequences(
     gives every label.
     """
     given = settled(draw, game)
-    if not isinstance(given, Game):
-        raise InputError(f"expected an instance of olgame.Game, not {given!r}")
+    check_instance(given, Game)
     full: Any = given.completed()
     grain = draw(GRAINS)
     if realisable and full.kind != "finite-class":

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from ..arguments import whole_number
 from ..arrays import Floats
 from ..errors import InputError
-from .drawing import Grain, counted, cube, into_ball
+from .drawing import Grain, cube, into_ball
 from .patterns import rounds_of
 
 LABELS = st.sampled_from([1.0, -1.0])
@@ -21,7 +22,7 @@ def separable_rounds(
     draw: st.DrawFn, game: Any, grain: Grain, max_rounds: int
 ) -> list[tuple[Any, Any]]:
     """Draw a separator, and then examples that it separates."""
-    dim, radius, margin = counted("dim", game.dim), game.radius or 1.0, game.margin
+    dim, radius, margin = whole_number("dim", game.dim), game.radius or 1.0, game.margin
     if game.kernel is not None:
         points = cube(grain, dim).map(lambda point: into_ball(point, radius))
         menu = _separable_by_kernel(draw, game, points, radius * np.eye(1, dim))
