@@ -50,6 +50,20 @@ def forced_mistakes(
     )
 
 
+class Contradicting(olgame.Adversary):
+    """Its labels contradict the player or, if a subclass's `coins` is set, are fair coins."""
+
+    coins: bool
+
+    @property
+    def oblivious(self) -> bool:  # type: ignore[override]
+        return self.coins
+
+    @property
+    def needs_prediction(self) -> bool:  # type: ignore[override]
+        return not self.coins
+
+
 class OnTheLine(olgame.Adversary):
     """Shows a number x: as it is where the game appends a 1, and as (x, 1) where it does not."""
 

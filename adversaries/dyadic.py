@@ -6,12 +6,12 @@ import numpy as np
 import olgame
 from olgame import theorems
 
-from ._labels import OnTheLine, contradiction, forced_mistakes
+from ._labels import Contradicting, OnTheLine, contradiction, forced_mistakes
 
 
 @olgame.compiled
 @attrs.define
-class Dyadic(OnTheLine):
+class Dyadic(Contradicting, OnTheLine):
     """Bisects the line, so that one threshold explains any labels (Littlestone 1988).
 
     It starts at 0, and after label y in round t moves by -y/2^(t+1). The labels contradict the
@@ -19,14 +19,6 @@ class Dyadic(OnTheLine):
     """
 
     coins: bool = False
-
-    @property
-    def oblivious(self) -> bool:  # type: ignore[override]
-        return self.coins
-
-    @property
-    def needs_prediction(self) -> bool:  # type: ignore[override]
-        return not self.coins
 
     def start(self, game: Any, rng: np.random.Generator) -> None:
         super().start(game, rng)

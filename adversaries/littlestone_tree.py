@@ -6,11 +6,11 @@ import numpy as np
 import olgame
 from olgame import exact
 
-from ._labels import contradiction, forced_mistakes
+from ._labels import Contradicting, contradiction, forced_mistakes
 
 
 @attrs.define
-class LittlestoneTree(olgame.Adversary):
+class LittlestoneTree(Contradicting):
     """Descends a shattered tree, so that some function explains any labels (Littlestone 1988).
 
     The labels contradict the player, or are fair `coins`. Once a single function is left, it
@@ -20,14 +20,6 @@ class LittlestoneTree(olgame.Adversary):
     games = ("finite-class",)
 
     coins: bool = False
-
-    @property
-    def oblivious(self) -> bool:  # type: ignore[override]
-        return self.coins
-
-    @property
-    def needs_prediction(self) -> bool:  # type: ignore[override]
-        return not self.coins
 
     def refusal(self, game: Any) -> str | None:
         if game.kind in self.games and not game.binary:

@@ -6,13 +6,13 @@ import numpy as np
 
 import olgame
 
-from ._labels import contradiction, forced_mistakes
+from ._labels import Contradicting, contradiction, forced_mistakes
 from ._separable import Separable
 
 
 @olgame.compiled
 @attrs.define
-class Orthonormal(Separable):
+class Orthonormal(Contradicting, Separable):
     """Shows R·e₁, R·e₂, … and contradicts the player on ⌊R²/γ²⌋ of them, then repeats them.
 
     Whatever the labels, their signed sum separates them with margin γ, so R²/γ² is attained.
@@ -20,14 +20,6 @@ class Orthonormal(Separable):
     """
 
     coins: bool = False
-
-    @property
-    def oblivious(self) -> bool:  # type: ignore[override]
-        return self.coins
-
-    @property
-    def needs_prediction(self) -> bool:  # type: ignore[override]
-        return not self.coins
 
     def directions(self, game: Any) -> int:
         radius, margin = self.sizes(game)

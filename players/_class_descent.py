@@ -10,7 +10,7 @@ import olgame
 from olgame.games.base import optional_positive
 
 from ._learners import Learner
-from ._steps import Steps
+from ._steps import Steps, descent_guarantee
 
 
 @attrs.define(slots=False)
@@ -44,12 +44,5 @@ class ClassDescent(Learner):
             self.f.descend(x, outcome, step * pull, prediction, self.ball)
 
     def guarantees(self, game: Any) -> list[olgame.Bound]:
-        def regret(prefix: olgame.Prefix) -> float:
-            best = prefix.fit(self.loss, ball=game.ball, kernel=self.space)
-            return prefix.total(self.loss) - prefix.least(best)
-
-        def steepest(prefix: olgame.Prefix) -> float:
-            return math.sqrt(2) * prefix.radius_in(self.space)
-
-        bound = self.steps.guarantee(steepest, limits=f"{self.loss} regret", observed=regret)
+        bound = descent_guarantee(self.steps, self.loss, self.space, slope=math.sqrt(2))
         return self.within_budget([bound])

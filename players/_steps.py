@@ -64,6 +64,20 @@ class Steps(olgame.Component):
         )
 
 
+def descent_guarantee(
+    steps: Steps, loss: str, kernel: Any = None, slope: float = 1.0
+) -> olgame.Bound:
+    """Regret in the player's own loss, whose gradient in the scores has norm at most `slope`."""
+
+    def regret(prefix: olgame.Prefix) -> float:
+        best = prefix.fit(loss, ball=steps.ball, kernel=kernel)
+        return prefix.total(loss) - prefix.least(best)
+
+    return steps.guarantee(
+        lambda prefix: slope * prefix.radius_in(kernel), limits=f"{loss} regret", observed=regret
+    )
+
+
 def convexity_refusal(game: Any) -> str | None:
     """Why a player that needs the gradient of a convex loss over a ball cannot play."""
     if not hasattr(game, "objective"):

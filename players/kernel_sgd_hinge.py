@@ -8,8 +8,8 @@ import olgame
 from olgame.games.base import optional_positive
 
 from ._learners import BinaryLearner
-from ._steps import Steps
-from .sgd_hinge import hinge_guarantee, pegasos_guarantee
+from ._steps import Steps, descent_guarantee
+from .sgd_hinge import pegasos_guarantee
 
 
 @olgame.compiled
@@ -61,4 +61,4 @@ class KernelSGDHinge(BinaryLearner):
     def guarantees(self, game: Any) -> list[olgame.Bound]:
         if self.decay:
             return self.within_budget([pegasos_guarantee(self.decay, kernel=self.space)])
-        return self.within_budget([hinge_guarantee(self.steps, kernel=self.space)])
+        return self.within_budget([descent_guarantee(self.steps, "hinge", self.space)])

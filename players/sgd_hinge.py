@@ -7,7 +7,7 @@ import numpy as np
 import olgame
 
 from ._scaled import ScaledVector
-from ._steps import Steps
+from ._steps import Steps, descent_guarantee
 
 _POSITIVE = attrs.validators.optional(attrs.validators.gt(0))
 
@@ -77,17 +77,7 @@ class SGDHinge(olgame.Player):
     def guarantees(self, game: Any) -> list[olgame.Bound]:
         if self.decay:
             return [pegasos_guarantee(self.decay, self.project, self.pegasos)]
-        return [hinge_guarantee(self.steps)]
-
-
-def hinge_guarantee(steps: Steps, kernel: Any = None) -> olgame.Bound:
-    def hinge_regret(prefix: olgame.Prefix) -> float:
-        best = prefix.fit("hinge", ball=steps.ball, kernel=kernel)
-        return prefix.total("hinge") - prefix.least(best)
-
-    return steps.guarantee(
-        lambda prefix: prefix.radius_in(kernel), limits="hinge regret", observed=hinge_regret
-    )
+        return [descent_guarantee(self.steps, "hinge")]
 
 
 def pegasos_guarantee(
