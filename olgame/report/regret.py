@@ -27,12 +27,10 @@ _MOST_RANGES = 2
 def regret_charts(summaries: Sequence[Summary], players: Sequence[str]) -> Iterator[Chart]:
     """For each adversary and setting: regret, and then each other quantity with a bound."""
     for rivals, part in _by_adversary(summaries):
-        others = [
-            verdict.limits
-            for rival in rivals
-            for verdict in _claims(rival)
-            if verdict.limits not in _same_as_regret(rival)
-        ]
+        others = []
+        for rival in rivals:
+            same = _same_as_regret(rival)
+            others += [verdict.limits for verdict in _claims(rival) if verdict.limits not in same]
         for quantity in dict.fromkeys(["regret", *others]):
             yield quantity_chart(quantity, rivals, players, part)
 

@@ -80,7 +80,7 @@ def play_scenario(
     sources = Sources.of(scenario, plan.cases)
     # A cluster plays copies of the files, so an edit cannot reach it.
     check_sources = sources.guard() if scheduler is None else lambda: None
-    manifest = _manifest(plan, full=keep_logs)
+    manifest = _manifest(plan, sources, full=keep_logs)
     with contextlib.ExitStack() as stack:
         done: dict[int, MatchResult] = {}
         if folder is not None:
@@ -105,9 +105,9 @@ def play_scenario(
         return result
 
 
-def _manifest(plan: Plan, full: bool) -> dict[str, Any]:
+def _manifest(plan: Plan, sources: Sources, full: bool) -> dict[str, Any]:
     if full:
-        return store.manifest_of("run", plan.scenario, plan.cases, plan.size)
+        return store.manifest_of("run", plan.scenario, plan.cases, sources, plan.size)
     # A run that is only printed need not wait for fingerprints and versions.
     brief = {"command": "run", "name": store.name_of(plan.scenario), "versions": {}}
     return brief | {"scenario": plan.scenario.table, "planned": plan.size}

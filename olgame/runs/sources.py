@@ -27,6 +27,7 @@ class Sources:
     """The user's files, with the neighbours that they import. A remote worker needs copies."""
     installed_code: dict[str, Path] = attrs.field(factory=dict)
     import_roots: set[Path] = attrs.field(factory=set)
+    _digests: dict[Path, str] = attrs.field(factory=dict, init=False)
 
     @classmethod
     def of(cls, scenario: Scenario, cases: Iterable[Case]) -> "Sources":
@@ -49,7 +50,9 @@ class Sources:
 
     def guard(self) -> Callable[[], None]:
         """A check that the user's files are as they are now. Each match reads them afresh."""
-        known = {file: (_stamp(file), _digest(file)) for file in self.data | self.own_code}
+        known = {
+            file: (_stamp(file), self._first_digest(file)) for file in self.data | self.own_code
+        }
 
         def check() -> None:
             for file, (stamp, digest) in known.items():
@@ -71,9 +74,14 @@ class Sources:
 
         groups = {"code": named(self.own_code) | self.installed_code, "data": named(self.data)}
         return {
-            group: {name: _digest(files[name]) for name in sorted(files)}
+            group: {name: self._first_digest(files[name]) for name in sorted(files)}
             for group, files in groups.items()
         }
+
+    def _first_digest(self, file: Path) -> str:
+        if file not in self._digests:
+            self._digests[file] = _digest(file)
+        return self._digests[file]
 
     def _add_module(self, name: str) -> None:
         location = getattr(sys.modules.get(name), "__file__", None)

@@ -64,7 +64,7 @@ def assemble(
 
 
 def manifest_of(
-    command: str, scenario: Scenario, cases: list[Case], planned: int
+    command: str, scenario: Scenario, cases: list[Case], sources: Sources, planned: int
 ) -> dict[str, Any]:
     from importlib.metadata import version
 
@@ -78,7 +78,7 @@ def manifest_of(
         "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         "fingerprints": {
             "scenario": hashlib.sha256(table.encode()).hexdigest(),
-            **Sources.of(scenario, cases).fingerprints(),
+            **sources.fingerprints(),
         },
     }
     return dict(json.loads(json.dumps(manifest, default=str)))
@@ -192,7 +192,7 @@ def _writing(place: Path) -> Iterator[None]:
 
 def _document_manifest(command: str, scenario: Scenario) -> dict[str, Any]:
     cases = [scenario.case(point) for point in scenario.sweep_points()]
-    return manifest_of(command, scenario, cases, 0)
+    return manifest_of(command, scenario, cases, Sources.of(scenario, cases), 0)
 
 
 def _check(folder: Path, manifest: Mapping[str, Any], overwrite: bool) -> dict[str, Any] | None:
