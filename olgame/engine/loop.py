@@ -19,15 +19,21 @@ class Sheet(Component):
     """The log of the rounds from `first` on."""
 
     def __init__(
-        self, first: int, inputs: Tape, predictions: Tape, outcomes: Tape, losses: Tape, tally: Any
+        self,
+        first: int,
+        inputs: Tape,
+        predictions: Tape,
+        outcomes: Tape,
+        losses: Tape,
+        tally: Any,
+        pool_rows: Any,
     ) -> None:
         self.first = first
         self.inputs, self.predictions, self.outcomes = inputs, predictions, outcomes
-        self.losses, self.tally = losses, tally
+        self.losses, self.tally, self.pool_rows = losses, tally, pool_rows
         # An array, since attributes are not written back when compiled code raises.
         self.clock = np.full(1, STEPS * first, np.int64)
         self.ended = False
-        self.pool_rows: Any = None
 
 
 def play_rounds(

@@ -216,8 +216,8 @@ class Seating:
             tapes.tape_for(self.outcome_space, rounds),
             tapes.NumberTape(rounds),
             seats.tally_for(self.player, rounds),
+            shown,
         )
-        sheet.pool_rows = shown
         if self.announces:
             tape = tapes.tape_for(self.game.prediction_space("mean"), rounds)
             return sheet, seats.Announced(self.player, tape)

@@ -14,6 +14,7 @@ from ..comparators import Comparator, Separation
 from ..components import compiled
 from ..errors import InputError, NotApplicable
 from ..kernels.base import Kernel, optional_kernel
+from ..kernels.features import unavoidable_mistakes
 from ..protocols import Plays
 from ..solvers import multiclass as solvers
 from ..spaces import Choices, Space, Vectors
@@ -212,8 +213,6 @@ class Multiclass(LinearGame):
 
     def _fewest_mistakes(self, transcript: Transcript) -> Comparator:
         if self.kernel is not None and self.kernel.interpolates:
-            from ..kernels.features import unavoidable_mistakes
-
             examples = transcript.remember("examples", transcript.examples)
             return Comparator("the kernel's scores", unavoidable_mistakes(*examples))
         x, y, counts, classes = self._problem(transcript, self.kernel)

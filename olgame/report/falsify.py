@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from ..arrays import Floats
 from ..cli.output import number
+from ..runs import wording
 from ..runs.results import Run
 from .blocks import (
     Block,
@@ -30,7 +31,6 @@ from .tables import ratio_cell
 
 _MOST_COUNTEREXAMPLES, _MOST_CHARTS = 5, 8
 _MOST_COORDINATES, _COORDINATES_IN_A_CELL = 24, 8
-_MOVES = {"inputs": "input", "predictions": "prediction", "outcomes": "outcome", "losses": "loss"}
 
 Finding = Mapping[str, Any]
 
@@ -118,7 +118,7 @@ def _counterexample(finding: Finding) -> Iterator[Block]:
     )
     if _has_trace(played):
         yield _trace_chart(title, said, finding, played, broken=True)
-    moves = {name: played[key] for key, name in _MOVES.items() if played[key] is not None}
+    moves = {name: played[key] for key, name in wording.MOVES.items() if played[key] is not None}
     if grids := {name: grid for name in moves if (grid := _grid(moves[name])) is not None}:
         heading = f"The moves that break {_whose(finding)}"
         said = (

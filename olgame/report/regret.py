@@ -19,7 +19,6 @@ from .capture import regret_curve
 from .lines import Line, line_chart
 from .style import COLOURS, short
 
-KINDS = {"guarantee": "guarantee", "lower": "lower bound", "reference": "reference"}
 # The ranges of more curves than this overlap into one grey.
 _MOST_RANGES = 2
 
@@ -112,7 +111,7 @@ def tightness(verdicts: Sequence[Verdict]) -> float | None:
 
 def bound_label(verdict: Verdict) -> str:
     mean = " on the mean" if verdict.in_expectation else ""
-    return f"{verdict.name} ({KINDS[verdict.kind]}{mean})"
+    return f"{verdict.name} ({wording.KINDS[verdict.kind]}{mean})"
 
 
 def quantity_chart(

@@ -9,7 +9,7 @@ from ..runs import wording
 from ..runs.statistics import Summary, grouped
 from ..verdicts import Verdict
 from .blocks import Cell, Claim, Table
-from .regret import KINDS, pairing, settings, tightness
+from .regret import pairing, settings, tightness
 from .style import short
 
 _MOST_SETTINGS_IN_FULL = 4
@@ -65,7 +65,12 @@ def claims(summaries: Sequence[Summary]) -> Iterator[Claim]:
         first = pairs[0][1]
         table = Table(["pairing", "claim", "observed", "verdict", "tightness"], rows)
         yield Claim(
-            first.name, KINDS[first.kind], first.statement, first.hypotheses, first.source, table
+            first.name,
+            wording.KINDS[first.kind],
+            first.statement,
+            first.hypotheses,
+            first.source,
+            table,
         )
 
 
@@ -105,7 +110,7 @@ def _status(word: str) -> str:
 
 def _precedence(verdicts: Sequence[Verdict]) -> tuple[bool, bool, int]:
     statuses = {verdict.status for verdict in verdicts}
-    kind = list(KINDS).index(verdicts[0].kind)
+    kind = list(wording.KINDS).index(verdicts[0].kind)
     return "violated" not in statuses, statuses == {"not-applicable"}, kind
 
 

@@ -12,7 +12,6 @@ from .results import Run
 from .statistics import Summary, grouped
 
 _STYLES = {"violated": "bold red", "inconclusive": "yellow", "holds": "green", "hold": "green"}
-_KINDS = {"guarantee": "guarantee", "lower": "lower bound", "reference": "reference"}
 _REFERENCES = (
     "A reference bounds another player, such as the best possible one, and promises nothing of this"
     " one: below and above only compare, so above is no failure."
@@ -136,7 +135,7 @@ def _statement_lines(run: Run) -> Iterator[tuple[int, Text]]:
     judged = [v for match in run.matches for v in match.bounds if v.status != "not-applicable"]
     for verdict, *_ in grouped(judged, lambda verdict: (verdict.name, verdict.statement)):
         if verdict.statement:
-            yield 1, plain(f"{verdict.name} ({_KINDS[verdict.kind]}): {verdict.statement}")
+            yield 1, plain(f"{verdict.name} ({wording.KINDS[verdict.kind]}): {verdict.statement}")
     if any(verdict.kind == "reference" for verdict in judged):
         yield 1, Text(_REFERENCES, "dim")
     if any(verdict.status == "not-refuted" for verdict in judged):

@@ -12,6 +12,8 @@ from ..verdicts import Verdict
 from .records import Slot
 from .statistics import Estimate, Growth, Summary
 
+KINDS = {"guarantee": "guarantee", "lower": "lower bound", "reference": "reference"}
+MOVES = {"inputs": "input", "predictions": "prediction", "outcomes": "outcome", "losses": "loss"}
 # A set of verdicts is shown under the first of these that it holds.
 _MOST_PRESSING = ("violated", "inconclusive", "above", "not-refuted", "holds", "below")
 

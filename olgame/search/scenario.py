@@ -11,6 +11,7 @@ import attrs
 import tomli_w
 
 from ..errors import InputError, StrategyError
+from ..runs.sources import IN_A_FILE
 from ..runs.store import write
 from ..scenario import Case, Scenario
 from ..scenario.keys import with_values
@@ -193,7 +194,7 @@ class _Mover:
             return [self(item, None) for item in given]
         if not isinstance(given, str) or key == "name":
             return given
-        if own := re.fullmatch(r"(.+\.py)(:\w+)", given):
+        if own := IN_A_FILE.fullmatch(given):
             return self._path(own[1]) + own[2]
         is_path = resolved == str(self.old / Path(given).expanduser())
         return self._path(given) if is_path else given

@@ -13,6 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from ..cli.output import console, number, printable, table
+from ..runs.wording import MOVES
 from .findings import Counterexample, moves_of
 from .scenario import Outcome, Result
 
@@ -96,14 +97,8 @@ def _show_counterexample(result: Result, folder: Path, screen: Console) -> None:
 
 
 def _rounds_table(found: Counterexample) -> Any:
-    names = {
-        "inputs": "input",
-        "predictions": "prediction",
-        "outcomes": "outcome",
-        "losses": "loss",
-    }
     columns = {
-        names[key]: moves for key, moves in moves_of(found.match).items() if moves is not None
+        MOVES[key]: moves for key, moves in moves_of(found.match).items() if moves is not None
     }
     rounds = range(min(found.rounds, _ROUNDS_SHOWN))
     rows = [[t + 1, *(_move(moves[t]) for moves in columns.values())] for t in rounds]
