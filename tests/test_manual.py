@@ -8,8 +8,8 @@ import types
 from pathlib import Path
 
 import pytest
+from commands import exit_status
 
-from olgame.cli import main
 from olgame.scenario import read_scenario, shipped_scenarios
 
 ROOT = Path(__file__).parent.parent
@@ -18,16 +18,10 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 FILE_NAME = re.compile(r"# ([\w-]+\.(?:py|toml|csv))\n")
 
 
-def exit_status(arguments):
-    with pytest.raises(SystemExit) as stopped:
-        main(arguments)
-    return stopped.value.code
-
-
 def run_commands(block):
     for line in re.findall(r"^\$ olgame (.*)", block.replace("\\\n", " "), re.MULTILINE):
         expected = re.search(r"# exits (\d)", line)
-        status = exit_status(shlex.split(line, comments=True))
+        status = exit_status(*shlex.split(line, comments=True))
         assert status == (int(expected[1]) if expected else 0), line
 
 
@@ -80,5 +74,5 @@ def test_a_shipped_scenario_runs(name):
     if scenario.table.get("repeats", 1) > 3:
         quicker += ["--set", "repeats=3"]
     expected = re.search(r"exits with (\d)", text)
-    status = exit_status([scenario.command, name, *quicker])
+    status = exit_status(scenario.command, name, *quicker)
     assert status == (int(expected[1]) if expected else 0)

@@ -7,11 +7,11 @@ import time
 import attrs
 import numpy as np
 import pytest
+from commands import exit_status
 
 import olgame
 from olgame.checking.checks import run_checks
 from olgame.checking.trials import trials_for
-from olgame.cli import main
 from olgame.testing import check_strategy
 
 SHOWN = []
@@ -255,9 +255,7 @@ def test_the_command(arguments, status, tmp_path, monkeypatch, capsys):
     (tmp_path / "mine.toml").write_text(
         '[game]\ndim = 3\n[[adversaries]]\nkind = "mine.py:Steady"\nlabel = 2'
     )
-    with pytest.raises(SystemExit) as stopped:
-        main(["check", *arguments, "--rounds", "10", "--json"])
-    assert stopped.value.code == status
+    assert exit_status("check", *arguments, "--rounds", "10", "--json") == status
     assert json.loads(capsys.readouterr().out)["passed"] is (status == 0)
 
 
@@ -266,9 +264,7 @@ def test_the_command(arguments, status, tmp_path, monkeypatch, capsys):
     [("perceptorn", "'perceptron'"), ("gone.py:A", "cannot read"), ("math:pi", "no subclass")],
 )
 def test_a_bad_target_exits_with_2(target, message, capsys):
-    with pytest.raises(SystemExit) as stopped:
-        main(["check", target])
-    assert stopped.value.code == 2
+    assert exit_status("check", target) == 2
     assert message in capsys.readouterr().err
 
 

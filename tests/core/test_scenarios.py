@@ -4,10 +4,10 @@ import json
 import shlex
 
 import pytest
+from commands import exit_status
 
 import olgame
 from olgame import InputError, StrategyError
-from olgame.cli import main
 from olgame.scenario import read_scenario, shipped_scenarios
 
 PLAIN = 'rounds = 10\n[game]\nkind = "experts"\n[[players]]\nkind = "hedge"\nname = "é"\n'
@@ -18,12 +18,6 @@ class Mine(olgame.Adversary):
     def __init__(self, size: float = {size}):
         self.size = size
 """
-
-
-def run(*arguments):
-    with pytest.raises(SystemExit) as stopped:
-        main(arguments)
-    return stopped.value.code
 
 
 @pytest.mark.parametrize(
@@ -96,7 +90,7 @@ def test_a_shipped_scenario_finds_files_in_the_working_folder(tmp_path, monkeypa
     (tmp_path / "load-forecasts.csv").write_text("low,high\n1,4\n2,5\n")
     (tmp_path / "mine.csv").write_text("load\n3\n4\n")
     changes = ["--set", "adversaries.0.targets=mine.csv", "--set", "compiled=false"]
-    assert run("run", "forecasts", *changes) == 0
+    assert exit_status("run", "forecasts", *changes) == 0
 
 
 def adversary_of(folder, kind):
@@ -127,20 +121,20 @@ def test_a_class_is_found_in_a_module_and_by_an_entry_point(tmp_path, monkeypatc
 @pytest.mark.parametrize("what", ["scenario", "adversary", "player", "game", "orthonormal"])
 def test_what_new_writes_runs_and_is_never_overwritten(what, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    assert run("new", what) == 0
+    assert exit_status("new", what) == 0
     suggested = shlex.split(capsys.readouterr().out.partition("Try it: olgame ")[2])
-    assert run(*suggested, "--set", "rounds=30", "--set", "compiled=false") == 0
-    assert run("new", what) == 2
+    assert exit_status(*suggested, "--set", "rounds=30", "--set", "compiled=false") == 0
+    assert exit_status("new", what) == 2
     assert "already exists" in capsys.readouterr().err
 
 
 def test_the_help_cuts_no_sentence_off(capsys):
-    assert run("--help") == 0
+    assert exit_status("--help") == 0
     assert "..." not in capsys.readouterr().out.partition("Commands:")[2]
 
 
 def test_list_shows_exactly_the_exported_strategies_and_the_shipped_scenarios(capsys):
-    assert run("list", "--json") == 0
+    assert exit_status("list", "--json") == 0
     listing = json.loads(capsys.readouterr().out)
     for role in ("players", "adversaries"):
         exported = {name.lower() for name in getattr(olgame, role).__all__}

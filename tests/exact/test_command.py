@@ -5,11 +5,11 @@ import math
 
 import numpy as np
 import pytest
+from commands import exit_status
 
 import olgame
 from olgame import FiniteClass, InputError, Matrix
 from olgame.adversaries import Replay
-from olgame.cli import main
 from olgame.players import Hedge
 
 CLASS = 'rounds = 4\n[game]\nkind = "finite-class"\n'
@@ -22,10 +22,9 @@ def value(tmp_path, capsys):
 
     def run(text, *flags, status=0):
         (tmp_path / "game.toml").write_text(text)
-        with pytest.raises(SystemExit) as exit_:
-            main(["value", str(tmp_path / "game.toml"), *flags])
+        ended = exit_status("value", str(tmp_path / "game.toml"), *flags)
         printed = capsys.readouterr()
-        assert exit_.value.code == status, printed.err
+        assert ended == status, printed.err
         return json.loads(printed.out) if "--json" in flags else printed.out + printed.err
 
     return run

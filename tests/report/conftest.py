@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 import tomli_w
+from commands import exit_status
 
 import olgame
-from olgame.cli import main
 from olgame.report.blocks import Chart
 from olgame.report.folder import page_of
 from olgame.report.style import styled
@@ -55,12 +55,7 @@ def command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("mine.py").write_text(STRATEGIES, encoding="utf-8")
 
-    def run(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main(list(arguments))
-        return ended.value.code
-
-    return run
+    return exit_status
 
 
 @pytest.fixture

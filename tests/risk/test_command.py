@@ -1,9 +1,9 @@
 import json
 
 import pytest
+from commands import exit_status
 
 import olgame
-from olgame.cli import main
 
 OWN_STUDY = """
 import attrs
@@ -30,9 +30,7 @@ def risk(capsys, tmp_path, monkeypatch):
     (tmp_path / "mean.toml").write_text('[[risk.studies]]\nkind = "mean.py:Mean"\n')
 
     def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(["risk", *arguments])
-        return stop.value.code, *capsys.readouterr()
+        return exit_status("risk", *arguments), *capsys.readouterr()
 
     return run
 

@@ -5,8 +5,7 @@ import time
 from typing import NamedTuple
 
 import pytest
-
-from olgame.cli import main
+from commands import exit_status
 
 STUDY = """
 rounds = 40
@@ -97,9 +96,8 @@ def cli(study, capsys):
     """`olgame run study.toml` with these arguments, in this process, and with no report."""
 
     def run(*arguments, scenario="study.toml"):
-        with pytest.raises(SystemExit) as ended:
-            main(["run", scenario, "--no-report", *arguments])
-        return Output(ended.value.code, *capsys.readouterr())
+        status = exit_status("run", scenario, "--no-report", *arguments)
+        return Output(status, *capsys.readouterr())
 
     return run
 

@@ -5,9 +5,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from commands import exit_status
 
 import olgame
-from olgame.cli import main
 
 MINE = """
 import math
@@ -84,9 +84,7 @@ def cli(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "path", list(sys.path))
 
     def run(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main(arguments)
-        return ended.value.code, *capsys.readouterr()
+        return exit_status(*arguments), *capsys.readouterr()
 
     return run
 
