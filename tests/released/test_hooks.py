@@ -1,12 +1,12 @@
-"""The members that the manual of release 0.1.0 lets a user's class define are still called."""
+"""The members that the released manuals let a user's class define are still called."""
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 import olgame
-from olgame import spaces
-from olgame.adversaries import Alternating, Dyadic, Replay
+from olgame import regrets, risk, spaces
+from olgame.adversaries import Alternating, Dyadic, Replay, Wrapper
 from olgame.players import FollowTheLeader, GradientDescent, Hedge, Perceptron
 
 X, Y = np.array([[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]]), np.array([1.0, -1.0, 1.0])
@@ -159,3 +159,94 @@ def test_the_methods_of_a_loss_and_a_kernel():
     match = play(olgame.Classification(), olgame.players.KernelPerceptron(kernel), Replay(X, Y))
     assert match.loss == play(olgame.Classification(), Perceptron(), Replay(X, Y)).loss
     assert of_loss | of_kernel == set()
+
+
+def test_the_methods_of_the_offers():
+    def outcomes(self):
+        return spaces.Numbers()
+
+    panel, of_panel = spy(
+        olgame.PanelGame,
+        {
+            "outcome_space": outcomes,
+            "prediction_space": lambda self, plays: spaces.Numbers(),
+            "expert_losses": lambda self, x, outcome: abs(np.arange(2.0) - outcome),
+            "mix": lambda self, weights, x: weights[1],
+            "charge": lambda self, x, prediction, outcome: abs(prediction - outcome),
+        },
+        expert_count=2,
+        loss_range=(0, 2),
+    )
+    assert play(panel, Hedge(), Replay([1.0, 1.0, 0.0])).bound("hedge").status == "holds"
+    objective, of_objective = spy(
+        olgame.ObjectiveGame,
+        {
+            "outcome_space": outcomes,
+            "prediction_space": lambda self, plays: spaces.Numbers(),
+            "region": lambda self: spaces.Box(1, -1, 1),
+            "prediction": lambda self, weights, x: weights[0],
+            "charge": lambda self, x, prediction, outcome: prediction * outcome,
+            "gradient": lambda self, x, prediction, outcome: np.array([outcome]),
+        },
+        steepest=1.0,
+    )
+    assert play(objective, GradientDescent(), Replay(Y)).comparator.loss == pytest.approx(-1)
+    assert of_panel | of_objective == set()
+
+
+def test_a_game_is_told_the_round():
+    class Timed(olgame.Experts):
+        def charge(self, x, prediction, outcome, now):
+            assert (now.x, len(now.last)) == (None, 2)
+            return now.t
+
+    assert play(Timed(), Hedge(), Alternating()).losses.tolist() == [0, 1, 2]
+
+
+def test_a_wrapper_has_its_base_and_a_random_stream():
+    class Scaled(Wrapper):
+        def answer(self, t, prediction):
+            return self.base.answer(t, prediction) * self.rng.integers(1)
+
+    assert play(olgame.Experts(), Hedge(), Scaled(Alternating())).loss == 0
+
+
+def test_the_methods_of_a_notion_and_of_stated_means():
+    notion, of_notion = spy(
+        regrets.Notion,
+        {
+            "refusal": lambda self, game: None,
+            "comparator": lambda self, prefix: olgame.Comparator("one", 1.0),
+            "loss": lambda self, prefix, comparator: 3.0,
+            "regrets": lambda self, prefix: np.full(prefix.rounds, 2.0),
+        },
+        needs=(olgame.PanelGame,),
+    )
+    means = np.array([0.0, 1.0])
+    stating, of_adversary = spy(
+        olgame.Adversary,
+        {"answer": lambda self, t, prediction: means, "mean_losses": lambda self, moves: means},
+    )
+    match = play(olgame.Experts(), Hedge(), stating)
+    found = match.regret_against(notion)
+    assert found.regret == found.curve.regret[0] == 2
+    assert match.regret_against(regrets.Pseudo()).regret == pytest.approx(match.regret)
+    assert of_notion | of_adversary == set()
+
+
+def test_the_methods_of_a_study():
+    study, uncalled = spy(
+        risk.Study,
+        {
+            "trial": lambda self, samples, rng: risk.Trial(0.5),
+            "bound": lambda self, samples: 1.0,
+            "tail_bound": lambda self, samples, delta: 2.0,
+            "lower_bound": lambda self, samples: (0.25, 1.0),
+        },
+        statement="1",
+        tail_statement="2",
+        lower_statement="1/4",
+    )
+    [point] = risk.risk_curve(study, [5], repeats=2, delta=0.1)
+    assert (point.bound, point.tail.bound, point.lower.bound) == (1, 2, 0.25)
+    assert uncalled == set()

@@ -19,7 +19,7 @@ import tomli_w
 from commands import exit_status
 
 import olgame
-from olgame import adversaries, kernels, players, risk, solvers, testing
+from olgame import adversaries, kernels, players, regrets, risk, solvers, testing
 
 HERE = Path(__file__).parent
 HELD = tomllib.loads((HERE / "interface.toml").read_text(encoding="utf-8"))
@@ -63,10 +63,11 @@ def documents(tmp_path_factory):
         Path("mine.py").write_text("def tree(signs):\n    return 0\n")
         HELD["scenarios"]["risk"]["risk"]["studies"] += [{"kind": k} for k in HELD["kinds"]["risk"]]
         found = {"list": json.loads(printed("list", "--json"))}
-        for command, scenario in HELD["scenarios"].items():
+        for name, scenario in HELD["scenarios"].items():
+            command = HELD["commands"].get(name, name)
             Path("given.toml").write_text(tomli_w.dumps(scenario))
             refuted = int(command == "falsify")
-            found[command] = json.loads(printed(command, "given.toml", "--json", status=refuted))
+            found[name] = json.loads(printed(command, "given.toml", "--json", status=refuted))
     return found
 
 
@@ -75,10 +76,9 @@ def samples():
     x, y = np.array([[1.0, 0.0], [0.0, 1.0]]), np.array([1.0, -1.0])
     table_game = olgame.FiniteClass(table=[[0.5, 1], [1, -1]])
 
-    def play(player):
-        return olgame.play(
-            olgame.Classification(), player, adversaries.Replay(x, y), compiled=False
-        )
+    def play(player, game=None, moves=(x, y)):
+        game = game or olgame.Classification()
+        return olgame.play(game, player, adversaries.Replay(*moves), compiled=False)
 
     match = play(players.KernelPerceptron())
     case = testing.Case(olgame.Experts(), outcomes=x)
@@ -87,12 +87,23 @@ def samples():
     [finding] = olgame.falsify(
         olgame.Experts(), players.Hedge(), 2, bound=lambda prefix: 0.01, budget=50, compiled=False
     )
+    too_much = olgame.Bound("all", lambda prefix: prefix.rounds, kind="lower")
+    [escape] = olgame.falsify(
+        olgame.Experts(), adversaries.Alternating(), 4, bound=too_much, budget=50
+    )
+    experts = play(players.Hedge(), olgame.Experts(), [x])
+    convex = play(players.GradientDescent(), olgame.Convex(), [x]).game
+    duel = olgame.Matrix(x), players.Hedge(), adversaries.Learner(), 2
+    live = olgame.Live(olgame.Experts(2), players.AdaHedge())
+    live.predict()
+    live.update(x[0])
     return SimpleNamespace(
         olgame=olgame,
         match=match,
         prefix=match.prefix(2),
         run=olgame.load(HERE / "stored/sweep"),
         finding=finding,
+        escape=escape,
         table_game=table_game,
         solution=olgame.solve(table_game, rounds=1),
         risk_point=risk.risk_curve(risk.LeastSquares(), [20], repeats=2)[0],
@@ -102,6 +113,17 @@ def samples():
         max_margin=solvers.max_margin(x, y),
         mercer=kernels.check_mercer(kernels.Sigmoid(), [1, 2]),
         refuted=refuted.value,
+        blend=play(players.MLPoly(), olgame.Forecasting()),
+        panel=experts.game.panel(),
+        objective=convex.objective(),
+        region=convex.region(),
+        experts_prefix=experts.prefix(2),
+        against=experts.regret_against(regrets.Shifting(1)),
+        portfolio=play(players.UniversalPortfolio(), olgame.Portfolio(), [x + 1]),
+        duel=olgame.play(*duel, compiled=False),
+        live=live,
+        proof=olgame.prove(olgame.Experts(), players.Hedge(), 2),
+        kept=olgame.load(HERE / "stored/second/sweep").matches[0],
     )
 
 
@@ -138,7 +160,7 @@ def test_the_scenarios_that_the_manual_names_are_shipped(documents):
 
 @pytest.mark.parametrize("command", HELD["flags"])
 def test_a_command_keeps_its_flags(command):
-    offered = re.findall(r"^  (--[\w-]+)", printed(command, "--help"), re.MULTILINE)
+    offered = re.findall(r"^  (?:-\w, )?(--[\w-]+)", printed(command, "--help"), re.MULTILINE)
     assert {"--help", *HELD["flags"][command].split()} <= set(offered)
 
 
