@@ -10,7 +10,9 @@ from ..base.arrays import Floats
 from .layout import TableLayout
 
 # What people, R, NumPy, databases and spreadsheets write where they have no value.
-MISSING = r"^(|\?|NA|[Nn]/[Aa]|<NA>|NULL|null|(?i:[+-]?nan)|#N/A|#[A-Z/0]+[!?])$"
+COMMON_GAPS = ("", "?", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "NaN", "nan", "#N/A")
+COMMON_GAP = f"^({'|'.join(map(re.escape, COMMON_GAPS))})$"
+MISSING = rf"{COMMON_GAP}|^([Nn]/[Aa]|(?i:[+-]?nan)|#[A-Z/0]+[!?])$"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 # A number in a spelling that is refused, such as 1,5 or (3) or 12%, is still not a name.
 NUMBER_LIKE = re.compile(r"(?i)[-+−($€£]*([.,]?\d[\d\s.,']*(e[-+]?\d+)?|inf)[-)%]?")
@@ -38,11 +40,9 @@ def to_numbers(cells: Any, layout: TableLayout) -> tuple[Floats, Any]:
         numbers = as_numpy(text.cast(pa.float64()))
     except pa.ArrowInvalid:
         text = pc.replace_substring(pc.utf8_trim_whitespace(text), "\N{MINUS SIGN}", "-")
-        numeric = matches(text, _NUMBER)
         numbers = np.full(len(text), np.nan)
-        if numeric.any():
-            written = text.filter(pc.match_substring_regex(text, _NUMBER))
-            numbers[numeric] = as_numpy(pc.utf8_ltrim(written, "+").cast(pa.float64()))
+        if len(written := text.filter(numeric := pc.match_substring_regex(text, _NUMBER))):
+            numbers[as_flags(numeric)] = as_numpy(pc.utf8_ltrim(written, "+").cast(pa.float64()))
         elif (truths := matches(text, "(?i)^(true|false)$")).any():
             return np.where(truths, matches(text, "(?i)^true$"), np.nan), text
     if (finite := np.isfinite(numbers)).all():
@@ -57,9 +57,20 @@ def matches(text: Any, pattern: str) -> NDArray[np.bool_]:
     distinct = text.unique()
     if not len(found := distinct.filter(pc.match_substring_regex(distinct, pattern))):
         return np.zeros(len(text), np.bool_)
-    return as_numpy(pc.is_in(text, found).cast("uint8")).astype(np.bool_)
+    return as_flags(pc.is_in(text, found))
 
 
+# Arrow's own conversions import pandas, which takes longer than most files do.
 def as_numpy(numbers: Any) -> NDArray[Any]:
-    """Arrow's own `to_numpy` imports pandas, which takes longer than most files do."""
     return np.concatenate([np.from_dlpack(part) for part in getattr(numbers, "chunks", [numbers])])
+
+
+def as_flags(mask: Any) -> NDArray[np.bool_]:
+    return as_numpy(mask.cast("uint8")).astype(np.bool_)
+
+
+def as_arrow(numbers: NDArray[Any]) -> Any:
+    import pyarrow as pa
+
+    content = pa.py_buffer(np.ascontiguousarray(numbers))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, content])

@@ -7,17 +7,18 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import attrs
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow
 
 from ..base.arrays import Integers
 from ..base.errors import InputError
-from .cells import as_numpy, is_word, matches, to_numbers
+from .cells import COMMON_GAP, COMMON_GAPS, as_arrow, is_word, matches, to_numbers
 from .files import File
 from .headers import has_header, thousands_in_doubt
 from .layout import TableLayout
@@ -46,8 +47,8 @@ def read_delimited(file: File, layout: TableLayout, limit: int | None) -> Table:
     cells, rows = next(batches)
     if not len(rows):
         raise InputError(f"{name}: holds no data.")
-    sample = [[cell.strip() for cell in column[:200].to_pylist()] for column in cells]
-    numbers = np.array([to_numbers(column[:200], layout)[0] for column in cells])
+    sample = [[cell.strip() for cell in column[:200].to_pylist()] for column in cells.columns]
+    numbers = np.array([to_numbers(column[:200], layout)[0] for column in cells.columns])
     names = [""] * len(first)
     # NumPy writes its header as a comment.
     commented = [record for record in commented if len(record) == len(first)]
@@ -60,8 +61,8 @@ def read_delimited(file: File, layout: TableLayout, limit: int | None) -> Table:
             )
     elif has_header(f"{name}: row {rows[0]}", sample, numbers, layout):
         names, sample = [column[0] for column in sample], [column[1:] for column in sample]
-        cells, rows = [column[1:] for column in cells], rows[1:]
-    table = assembled(name, names, chain([(cells, rows)], batches), layout, limit)
+        cells, rows = cells[1:], rows[1:]
+    table = assembled(name, names, chain([(cells, rows)], batches), layout, limit, file.lines)
     table.refuse_second_heading()
     if layout.decimal or layout.thousands:
         return table
@@ -113,28 +114,35 @@ def _with_row_names_headed(text: str, mark: str) -> str:
 
 def _batches(
     name: str, blocks: Iterator[str], mark: str, width: int, top: int, layout: TableLayout
-) -> Iterator[tuple[list[Any], Integers]]:
-    """Columns with their rows' numbers. The first batch is all text, for the header's sake."""
+) -> Iterator[tuple[Any, Integers]]:
+    """Cells with their rows' numbers. The first batch is all text, for the header's sake."""
     start, plain = top, [False] * width
     # `plain` may lag behind the blocks that are parsed ahead, which costs only time.
-    for block, content, cells in _ahead(lambda block: _quickly(block, mark, [*plain]), blocks):
+    for content, cells in _ahead(lambda block: _quickly(block, mark, [*plain], layout), blocks):
         odd: list[Any] = []
-        if cells is None:
+        if slowly := cells is None:
             try:
-                cells = _parse(content, mark, [False] * width, odd)
+                cells = _parse(content, mark, [False] * width, layout, odd)
             except pa.ArrowInvalid as error:
                 cause = _ragged(odd[-1], mark, start, top) if odd else f"is not a table ({error})."
                 raise InputError(f"{name}: {cause}") from None
-            if not (layout.thousands or layout.decimal_comma):
-                plain[:] = [to_numbers(column[1:], layout)[1] is None for column in cells]
-        count = len(cells[0]) + len(odd)
+            plain[:] = [_is_plain(column[1:], layout) for column in cells.columns]
+        count = len(cells) + len(odd)
         rows = np.delete(np.arange(start, start := start + count), [row.number - 1 for row in odd])
-        if '"' in block and len(rows):
-            _check_quotes(name, cells, rows, mark, closed=block.endswith('"\n'))
-        blank = np.full(len(rows), not any(isinstance(column, np.ndarray) for column in cells))
-        for column in cells:
+        if b'"' in content and len(rows):
+            _check_quotes(name, cells.columns, rows, mark, closed=content.endswith(b'"\n'))
+        blank = np.full(len(rows), slowly)
+        for column in cells.columns:
             blank = blank & matches(column, r"^\s*$") if blank.any() else blank
-        yield [column.filter(~blank) for column in cells] if blank.any() else cells, rows[~blank]
+        yield cells.take(as_arrow(np.flatnonzero(~blank))) if blank.any() else cells, rows[~blank]
+
+
+def _is_plain(column: Any, layout: TableLayout) -> bool:
+    """Whether it holds numbers, and nothing else but gaps."""
+    if (text := to_numbers(column, layout)[1]) is None:
+        return True
+    filled = np.flatnonzero(~matches(text, COMMON_GAP))
+    return len(filled) > 0 and to_numbers(column.take(as_arrow(filled)), layout)[1] is None
 
 
 def _ahead(work: Callable[[str], T], blocks: Iterator[str]) -> Iterator[T]:
@@ -147,17 +155,22 @@ def _ahead(work: Callable[[str], T], blocks: Iterator[str]) -> Iterator[T]:
             yield begun.popleft().result()
 
 
-def _quickly(block: str, mark: str, plain: list[bool]) -> tuple[str, bytes, list[Any] | None]:
-    """Cells, if the `plain` columns still hold only finite numbers. This way names no fault."""
+def _quickly(block: str, mark: str, plain: list[bool], layout: TableLayout) -> tuple[bytes, Any]:
+    """Cells, if the `plain` columns still are, and no row is blank. This way names no fault."""
     content = _single_spaced(block, mark).encode()
     with contextlib.suppress(pa.ArrowInvalid):
-        cells = _parse(content, mark, plain, None) if any(plain) else None
-        if cells and all(np.isfinite(column).all() for column in compress(cells, plain)):
-            return block, content, cells
-    return block, content, None
+        if any(plain):
+            cells = _parse(content, mark, plain, layout, None)
+            blank = pa.nulls(len(cells)).is_null()
+            for j in np.flatnonzero(plain).tolist():
+                if not (blank := pc.and_(blank, cells[j].is_null())).true_count:
+                    return content, cells
+    return content, None
 
 
-def _parse(content: bytes, mark: str, plain: list[bool], odd: list[Any] | None) -> list[Any]:
+def _parse(
+    content: bytes, mark: str, plain: list[bool], layout: TableLayout, odd: list[Any] | None
+) -> Any:
     """Rows of another width go to `odd`. Only blank ones and comments are then passed over."""
 
     def set_aside(row: Any) -> str:
@@ -166,7 +179,7 @@ def _parse(content: bytes, mark: str, plain: list[bool], odd: list[Any] | None) 
         return "error" if row.text.strip(mark + " \t") and row.text[:2] != "# " else "skip"
 
     types = {str(j): pa.float64() if numeric else pa.string() for j, numeric in enumerate(plain)}
-    size = 2**18 if odd is None else len(content)  # Small blocks are quick, but a row must fit one.
+    size = 2**19 if odd is None else len(content)  # Small blocks are quick, but a row must fit one.
     table = arrow.read_csv(
         pa.BufferReader(content),
         # Rows are numbered only on one thread.
@@ -177,12 +190,13 @@ def _parse(content: bytes, mark: str, plain: list[bool], odd: list[Any] | None) 
             ignore_empty_lines=False,
             invalid_row_handler=None if odd is None else set_aside,
         ),
-        arrow.ConvertOptions(column_types=types, null_values=[]),
+        arrow.ConvertOptions(
+            column_types=types,
+            null_values=COMMON_GAPS,
+            decimal_point="," if layout.decimal_comma else ".",
+        ),
     )
-    return [
-        as_numpy(column) if numeric else column.combine_chunks()
-        for column, numeric in zip(table.columns, plain, strict=True)
-    ]
+    return pa.RecordBatch.from_arrays([column.combine_chunks() for column in table], [*types])
 
 
 def _ragged(row: Any, mark: str, start: int, top: int) -> str:
@@ -202,7 +216,7 @@ def _ragged(row: Any, mark: str, start: int, top: int) -> str:
 def _check_quotes(name: str, cells: list[Any], rows: Integers, mark: str, closed: bool) -> None:
     """A stray quote swallows rows into one cell, up to the next quote or to the end."""
     for place, column in enumerate(cells):
-        for row in () if isinstance(column, np.ndarray) else np.flatnonzero(matches(column, "\n")):
+        for row in () if column.type != pa.string() else np.flatnonzero(matches(column, "\n")):
             first, *_, last = column[row].as_py().split("\n")
             whole_rows = (first.count(mark), last.count(mark)) == (len(cells) - 1 - place, place)
             if whole_rows or (row == len(rows) - 1 and not (last or closed)):

@@ -18,11 +18,11 @@ from .inputs import read_parts
 from .labels import (
     MOST_CLASSES,
     Label,
+    among,
     case_twins,
+    coded,
     find_label,
-    in_order,
     listed,
-    name_labels,
     positive_label,
 )
 from .layout import ColumnKey, TableLayout, as_tuple
@@ -143,10 +143,12 @@ def _labelled(source: ExampleSource, task: Task, parts: list[Rows]) -> Examples:
         names: tuple[str, ...] = ()
         _check_targets(source, parts[0])
     else:
-        parts = [attrs.evolve(part, labels=name_labels(part.labels)) for part in parts]
+        every, places = coded([part.labels for part in parts])
+        parts = [attrs.evolve(part, labels=own) for part, own in zip(parts, places, strict=True)]
         if source.classes:
-            parts = _keep_classes(parts, source.classes)
-        parts, names, mapping = _map_labels(parts, task, source.positive)
+            parts = _keep_classes(parts, every, source.classes)
+        outcomes, names, mapping = _map_labels(parts, every, task, source.positive)
+        parts = [attrs.evolve(part, labels=outcomes[part.labels]) for part in parts]
         notes.append(mapping)
         if twins := case_twins(names):
             notes.append(f"The labels {listed(twins)} differ only in case, and are kept apart.")
@@ -176,23 +178,23 @@ def _check_targets(source: ExampleSource, train: Rows) -> None:
         raise InputError(f"{train.source}: its labels are classes, and regression needs numbers.")
 
 
-def _keep_classes(parts: list[Rows], classes: tuple[Label, ...]) -> list[Rows]:
-    names = in_order(parts[0].labels)
+def _keep_classes(parts: list[Rows], every: list[str], classes: tuple[Label, ...]) -> list[Rows]:
+    names = among(every, parts[0].labels)
     wanted = [find_label(label, names, "classes", parts[0].source) for label in classes]
-    parts = [part.take(np.isin(part.labels, wanted)) for part in parts]
+    parts = [part.take(np.isin(every, wanted)[part.labels]) for part in parts]
     if not len(parts[-1].labels):
         raise InputError(f"{parts[-1].source}: has no row of the classes {listed(wanted)}.")
     return parts
 
 
 def _map_labels(
-    parts: list[Rows], task: Task, positive: Label | None
-) -> tuple[list[Rows], tuple[str, ...], str]:
-    """Rows with numeric outcomes, the outcomes' names, and a sentence that shows the mapping."""
+    parts: list[Rows], every: list[str], task: Task, positive: Label | None
+) -> tuple[NDArray[Any], tuple[str, ...], str]:
+    """The outcome of `every` label, the outcomes' names, and a sentence that shows the mapping."""
     train, test = parts[0], parts[-1]
-    names = in_order(train.labels)
-    known = ["-1", "1"] if task == "binary" and names in (["-1"], ["1"]) else names
-    if unknown := in_order(test.labels[~np.isin(test.labels, known)]):
+    names = among(every, train.labels)
+    known = {"-1", "1"} if task == "binary" and names in (["-1"], ["1"]) else set(names)
+    if unknown := [name for name in among(every, test.labels) if name not in known]:
         raise InputError(
             f"{test.source}: has labels ({listed(unknown)}) that {train.source} lacks; "
             f"its own are {listed(names)}. Spell them alike, or set classes to those to keep."
@@ -200,9 +202,8 @@ def _map_labels(
     if task == "binary":
         plus = positive_label(positive, names, train.source)
         minus = listed([name for name in names if name != plus])
-        signed = [attrs.evolve(p, labels=np.where(p.labels == plus, 1, -1)) for p in parts]
         mapping = f"{minus} → -1; " * bool(minus) + f"{plus} → +1"
-        return signed, (minus, plus), f"Labels: {mapping}."
+        return np.where(np.array(every) == plus, 1, -1), (minus, plus), f"Labels: {mapping}."
     if positive is not None:
         raise InputError("positive makes two classes, so it does not go with the multiclass game.")
     if not 2 <= len(names) <= MOST_CLASSES:
@@ -210,11 +211,7 @@ def _map_labels(
             f"{train.source}: has {len(names):,} label(s) ({listed(names)}), and the multiclass "
             f"game takes from 2 to {MOST_CLASSES:,}. In a table, label picks the column."
         )
-    order = np.argsort(names)
-    numbered = [
-        attrs.evolve(part, labels=order[np.searchsorted(names, part.labels, sorter=order)])
-        for part in parts
-    ]
+    numbered = np.isin(every, names).cumsum() - 1
     return numbered, tuple(names), f"Classes 0 to {len(names) - 1}: {listed(names)}."
 
 

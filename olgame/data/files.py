@@ -21,7 +21,7 @@ from .layout import TableLayout
 MAX_FILE_BYTES = 2 * 10**9
 # Up to this size a file is read whole, however few of its rows are played.
 SMALL_FILE_BYTES = 8 * 10**6
-BLOCK = 2**22
+BLOCK = 2**21  # Larger ones are slower, as each gets fresh pages from the system.
 _TIGHT = 8  # Packed tighter than this, a file's start says little of its size.
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FAILURES = (OSError, EOFError, NotImplementedError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
@@ -33,8 +33,14 @@ class File:
     suffix: str  # once unpacked
     stream: Any
     start: bytes
+    size: int  # once unpacked, at a guess
     large: bool
     advance: Callable[[], None]  # checks the size, and reports progress
+
+    @property
+    def lines(self) -> int:
+        """About how many there are, and rather too many."""
+        return int(1.2 * self.size * (self.start.count(b"\n") + 1) / len(self.start))
 
     def blocks(self, layout: TableLayout) -> Iterator[str]:
         """The text below `skip_rows`, in runs of whole lines that end in a plain newline."""
@@ -68,15 +74,16 @@ def opened(path: Path) -> Iterator[File]:
                     report(raw.tell() / size)
 
             start = stream.read(SMALL_FILE_BYTES + 1)
+            ratio = len(start) / (raw.tell() or 1)
             if large := len(start) > SMALL_FILE_BYTES:
                 # A packed file does not state its size, so one that may be too large is measured.
-                ratio = len(start) / raw.tell()
                 if stream is not raw and (2 * size * ratio > MAX_FILE_BYTES or ratio > _TIGHT):
                     while stream.read(BLOCK):
                         advance()
                 stream.seek(0)
             content, start = stream if large else io.BytesIO(start), start[: 2**16]
-            yield File(path, Path(name).suffix.lower(), content, start, large, advance)
+            suffix = Path(name).suffix.lower()
+            yield File(path, suffix, content, start, int(size * ratio), large, advance)
     except FileNotFoundError:
         near = suggest(path.name, (neighbour.name for neighbour in path.parent.glob("*")))
         raise InputError(f"{path}: there is no such file." + f" {near}" * ("?" in near)) from None

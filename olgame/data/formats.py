@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -36,7 +36,10 @@ def check_source(owner: Any, field: Any, given: Any) -> None:
 def read(source: Source, layout: TableLayout, limit: int | None = None) -> Table | Rows:
     """A table's cells, LIBSVM's rows or IDX's array. Of a large file, at most `limit` rows."""
     if isinstance(source, intake.Frame):
-        table = _typed("the frame", intake.column_names(source), [source], layout, None, first=0)
+        names, columns = intake.column_names(source) or (), intake.columns_of(source)
+        rows = np.arange(len(columns[0]) if columns else 0)
+        batches = [(_cells(map(_from_numpy, columns)), rows)]
+        table = assembled("the frame", names, batches, _unmarked(layout), None, len(rows))
         return attrs.evolve(table, index=getattr(source, "index", None))
     with opened(Path(source)) as file:
         if not file.start.strip():
@@ -85,43 +88,51 @@ def _format_by_content(file: File, layout: TableLayout) -> str:
     return "libsvm" if is_libsvm(text, certain=file.suffix in (".csv", ".tsv")) else "csv"
 
 
-def _typed(
-    source: str, names: Any, parts: Any, layout: TableLayout, limit: int | None, first: int = 1
-) -> Table:
-    """A table from frames, whose numbers need no decimal mark."""
-
-    def batches(start: int) -> Iterator[Any]:
-        for part in parts:
-            columns = [_floats_or_text(column) for column in intake.columns_of(part)]
-            yield columns, np.arange(start, start := start + len(part))
-
-    return assembled(source, names, batches(first), _unmarked(layout), limit)
-
-
 def _unmarked(layout: TableLayout) -> TableLayout:
+    """Typed columns need no decimal mark."""
     return attrs.evolve(layout, decimal=None, thousands=None)
 
 
-def _floats_or_text(column: NDArray[Any]) -> Any:
+def _cells(columns: Iterable[Any]) -> Any:
+    """Arrow columns of any type as a batch of floats and strings."""
     import pyarrow as pa
 
-    if column.dtype.kind in "iuf" and np.isfinite(column).all():
-        return column
-    column = column.astype(np.float64) if column.dtype.kind == "f" else column
+    def cast(column: Any) -> Any:
+        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+            return column.cast(pa.float64(), safe=False)
+        try:
+            column = column.cast(pa.string())
+        except pa.ArrowException:  # such as lists
+            column = _as_text(column.to_pylist())
+        return column.fill_null("") if column.null_count else column
+
+    cells = [cast(column) for column in columns]
+    return pa.RecordBatch.from_arrays(cells, [""] * len(cells))
+
+
+def _from_numpy(column: NDArray[Any]) -> Any:
+    import pyarrow as pa
+
     try:
-        return pa.array(column, from_pandas=True).cast(pa.string()).fill_null("")
+        return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # Python objects of mixed types
-        return pa.array(["" if cell is None else str(cell) for cell in column], pa.string())
+        return _as_text(column)
+
+
+def _as_text(cells: Iterable[Any]) -> Any:
+    import pyarrow as pa
+
+    return pa.array(["" if cell is None else str(cell) for cell in cells], pa.string())
 
 
 def _read_parquet(file: File, layout: TableLayout, limit: int | None) -> Table:
     import pyarrow as pa
     from pyarrow import parquet
 
-    def parts() -> Iterator[Any]:
-        for batch in stored.iter_batches(_BATCH, columns=names):
+    def batches(start: int = 1) -> Iterator[Any]:
+        for batch in stored.iter_batches(_BATCH, columns=names, use_threads=False):
             file.advance()
-            yield batch
+            yield _cells(batch.columns), np.arange(start, start := start + len(batch))
 
     try:
         stored = parquet.ParquetFile(file.stream, pre_buffer=False, buffer_size=2**16)
@@ -129,7 +140,7 @@ def _read_parquet(file: File, layout: TableLayout, limit: int | None) -> Table:
         saved = (schema.pandas_metadata or {}).get("index_columns", [])
         names = [name for name in schema.names if name not in saved]
         check_memory(min(count, limit or count) * len(names), f"{file.path}: its numbers", FEWER)
-        table = _typed(str(file.path), names, parts(), layout, limit)
+        table = assembled(str(file.path), names, batches(), _unmarked(layout), limit, count)
         index = [name for name in saved if name in schema.names]
         return attrs.evolve(table, index=stored.read(index)[0][:limit] if index else None)
     except pa.ArrowException as error:
@@ -157,12 +168,13 @@ def _read_arff(file: File, layout: TableLayout, limit: int | None) -> Table:
     def batches(data: Any) -> Iterator[Any]:
         while batch := [(number, *row) for row in islice(data, min(limit or _BATCH, _BATCH))]:
             rows, *columns = np.array(batch, object).T
-            yield [_floats_or_text(column) for column in columns], rows.astype(np.int64)
+            yield _cells(map(_from_numpy, columns)), rows.astype(np.int64)
 
     try:
         loaded = arff.load(lines(), return_type=arff.DENSE_GEN)
         names = [name for name, _ in loaded["attributes"]]
-        return assembled(str(file.path), names, batches(loaded["data"]), _unmarked(layout), limit)
+        cells = batches(loaded["data"])
+        return assembled(str(file.path), names, cells, _unmarked(layout), limit, file.lines)
     except (InputError, UnicodeError):
         raise
     except (arff.ArffException, ValueError) as error:

@@ -11,6 +11,8 @@ from ..base.errors import InputError
 from .cells import NUMBER_LIKE, is_word
 from .layout import TableLayout
 
+_POINTED = re.compile(r"[-+−]?\d*\.\d*([eE].*)?")
+
 
 def has_header(where: str, sample: list[list[str]], numbers: Floats, layout: TableLayout) -> bool:
     """Whether the first row holds names. Only columns with numbers further down can tell."""
@@ -68,12 +70,13 @@ def thousands_in_doubt(sample: list[list[str]], mark: str) -> dict[int, int]:
     """For each column in which a point may group thousands, the first such row."""
     doubts = {}
     for place, column in enumerate(sample):
-        pointed = [cell for cell in column if re.fullmatch(r"[-+−]?\d*\.\d*([eE].*)?", cell)]
+        if not (pointed := [cell for cell in column if "." in cell and _POINTED.fullmatch(cell)]):
+            continue
         if not all(re.fullmatch(r"[-+−]?[1-9]\d?\d?\.\d{3}", cell) for cell in pointed):
             return {}
         digits = max((len(c.lstrip("-")) for c in column if c.lstrip("-").isdecimal()), default=0)
         # No program writes both 12 and 1.200, and few columns hold both 950 and 1.234.
         mixed = digits == 3 or (digits and any(cell.endswith("0") for cell in pointed))
-        if pointed and digits < 4 and (mixed or mark == ";"):
+        if digits < 4 and (mixed or mark == ";"):
             doubts[place] = column.index(pointed[0])
     return doubts

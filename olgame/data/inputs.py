@@ -9,7 +9,7 @@ from ..base.arrays import is_sparse
 from ..base.errors import InputError, suggest
 from ..base.limits import check_memory
 from .formats import layouts_for, read
-from .labels import in_order, listed, name_labels
+from .labels import coded, listed
 from .libsvm import Rows
 from .roles import label_column, played_columns
 from .tables import Table
@@ -98,7 +98,7 @@ def _from_table(table: Table, source: "ExampleSource", classes: bool, like: Any)
     if np.isnan(labels).any() or (classes and table.cell(int(kept.argmax()), label).isalpha()):
         labels = table.column(label)[kept]  # TRUE stays a name.
     names = tuple(table.names[j] for j in (*features, *wordy, label))
-    categories = [name_labels(table.column(j)[kept]) for j in wordy]
+    categories = [table.column(j)[kept] for j in wordy]
     x, names = table.spent_on(features, kept), names * any(names)
     return Rows(table.source, x, labels, names, categories, notes=(*table.notes,), cut=table.cut)
 
@@ -106,17 +106,16 @@ def _from_table(table: Table, source: "ExampleSource", classes: bool, like: Any)
 def _one_hot(parts: list[Rows]) -> list[Rows]:
     """After the other inputs, one for each value that either file has in such a column."""
     columns = zip(*(part.categories for part in parts), strict=True)
-    levels = [in_order(np.concatenate(column)) for column in columns]
+    levels, places = zip(*map(coded, columns), strict=True)
     cells = sum(len(part.labels) for part in parts) * sum(map(len, levels))
     check_memory(cells, "The one-hot inputs", "Leave out a column that has many values.")
     note = f"The last inputs are one-hot: {'; '.join(map(listed, levels))}."
+    every = [range(len(names)) for names in levels]
     return [
         attrs.evolve(
-            part,
-            x=np.hstack([part.x, *map(np.equal.outer, part.categories, levels)]),
-            notes=(*part.notes, note),
+            part, x=np.hstack([part.x, *map(np.equal.outer, own, every)]), notes=(*part.notes, note)
         )
-        for part in parts
+        for part, *own in zip(parts, *places, strict=True)
     ]
 
 

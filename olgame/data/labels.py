@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.arrays import Integers
 from ..base.errors import InputError, suggest
 
 Label: TypeAlias = bool | int | float | str
@@ -23,19 +24,29 @@ def label_name(label: Any) -> str:
     return str(label) if number is None else repr(number + 0.0).removesuffix(".0")
 
 
-def name_labels(labels: NDArray[Any]) -> NDArray[np.str_]:
-    distinct, places = np.unique(labels, return_inverse=True)
-    return np.array([label_name(label) for label in distinct.tolist()])[places]
+def coded(columns: Sequence[NDArray[Any]]) -> tuple[list[str], list[Integers]]:
+    """The names of all these columns' labels, in order, and each label's place among them."""
+    found = [np.unique(column, return_inverse=True) for column in columns]
+    own = [[label_name(label) for label in distinct.tolist()] for distinct, _ in found]
+    places = {name: place for place, name in enumerate(_in_order(set().union(*own)))}
+    return [*places], [
+        np.array([places[name] for name in names])[rows]
+        for names, (_, rows) in zip(own, found, strict=True)
+    ]
 
 
-def in_order(names: NDArray[np.str_]) -> list[str]:
-    """The distinct labels: numbers by size, then text alphabetically, with "-" before "+"."""
+def among(names: Sequence[str], places: Integers) -> list[str]:
+    return [names[place] for place in np.flatnonzero(np.bincount(places)).tolist()]
+
+
+def _in_order(names: set[str]) -> list[str]:
+    """Numbers by size, then text alphabetically, with "-" before "+"."""
 
     def rank(name: str) -> tuple[bool, float, bool, str]:
         number = _as_number(name)
         return number is None, number or 0.0, name != "-", name.casefold()
 
-    return sorted(np.unique(names).tolist(), key=rank)
+    return sorted(sorted(names), key=rank)
 
 
 def find_label(wanted: Label, names: Sequence[str], key: str, source: str) -> str:

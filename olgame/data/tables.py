@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats, Integers
 from ..base.errors import InputError, suggest
-from ..base.limits import check_memory
-from .cells import MISSING, NUMBER_LIKE, as_numpy, is_word, matches, to_numbers
+from ..base.limits import MAX_BYTES, check_memory
+from .cells import MISSING, NUMBER_LIKE, as_arrow, as_flags, as_numpy, is_word, matches, to_numbers
 from .layout import ColumnKey, TableLayout
 
 FEWER = "Play fewer rounds, or save fewer columns."
@@ -26,7 +26,7 @@ class Table:
     layout: TableLayout
     names: list[str]
     values: Floats  # NaN for a cell that is no number
-    text: dict[int, Any]  # the Arrow strings of each column that has such a cell
+    text: dict[int, Any]  # of each column that has such a cell; null where `values` says it all
     rows: Integers  # each row's number in the source
     cut: bool  # whether reading stopped before the end
     doubts: dict[int, int] = attrs.Factory(dict)  # by column, a row whose point may group digits
@@ -49,13 +49,16 @@ class Table:
         return f'"{self.names[j]}"' if self.names[j] else str(j)
 
     def cell(self, row: int, j: int) -> str:
-        return str(self.text[j][row].as_py()) if j in self.text else f"{self.values[row, j]:.15g}"
+        written = self.text[j][row].as_py() if j in self.text else None
+        return f"{self.values[row, j]:.15g}" if written is None else str(written)
 
     def column(self, j: int) -> NDArray[Any]:
         """A copy, as text unless every cell is a number."""
         if j not in self.text:
             return self.values[:, j].copy()
-        coded = self.text[j].combine_chunks().dictionary_encode()
+        if (text := self.text[j]).null_count:
+            text = text.fill_null(as_arrow(self.values[:, j]).cast("string"))
+        coded = text.combine_chunks().dictionary_encode()
         return np.array(coded.dictionary.to_pylist()).take(as_numpy(coded.indices))
 
     def fault(self, row: int, j: int, cause: str) -> InputError:
@@ -83,7 +86,10 @@ class Table:
 
     def missing(self, j: int) -> NDArray[np.bool_]:
         """The rows in which this column has no value."""
-        return matches(self.text[j], MISSING) if j in self.text else np.zeros(len(self.rows), bool)
+        if j not in self.text:
+            return np.zeros(len(self.rows), np.bool_)
+        unwritten = as_flags(self.text[j].is_null()) & np.isnan(self.values[:, j])
+        return matches(self.text[j], MISSING) | unwritten
 
     def complete(
         self,
@@ -147,11 +153,12 @@ class Table:
     def _explain(self, row: int, j: int, rows_with_gaps: int) -> str:
         cell, key = self.cell(row, j), self.key(j)
         shown = repr(cell[:40] + "..." * (len(cell) > 40)) if cell else "an empty cell"
-        if matches(self.text[j], MISSING).all():
+        if self.missing(j).all():
             return f"the whole column has no values. Fill it in, or set ignore_columns = [{key}]."
         if re.match(MISSING, cell):
+            said = f"{shown} is a missing value" if cell != "nan" else "the value is missing"
             return (
-                f"{shown} is a missing value. "
+                f"{said}. "
                 f"Set drop_missing = true to leave out the {rows_with_gaps} row(s) that have one."
             )
         if cell == self.names[j]:
@@ -181,38 +188,58 @@ class Table:
 def assembled(
     source: str,
     names: Sequence[str],
-    batches: Iterable[tuple[Sequence[Any], Integers]],
+    batches: Iterable[tuple[Any, Integers]],
     layout: TableLayout,
-    limit: int | None = None,
+    limit: int | None,
+    expected: int,
 ) -> Table:
-    """From batches of columns, each floats or Arrow strings, up to `limit` rows."""
+    """From Arrow batches of floats and strings, up to `limit` of about `expected` rows."""
     import pyarrow as pa
+    import pyarrow.compute as pc
 
-    # A bytearray grows in place, where joining the batches would hold every number twice.
-    store, numbered, texts, count = bytearray(), [], [], 0
-    for columns, rows in batches:
-        if limit is not None:
-            columns, rows = [column[: limit - count] for column in columns], rows[: limit - count]
-        count += len(rows)
+    # Rows that are never written take no memory, where joining the batches would take twice.
+    room = min(expected, limit or expected, MAX_BYTES // (8 * len(names) or 1))
+    values, numbered, texts, count = np.empty((room, len(names))), [], [], 0
+    wordy: set[int] = set()
+    for batch, rows in batches if names else ():
+        if not len(rows := rows[: limit and limit - count]):
+            continue
+        start, count = count, count + len(rows)
         check_memory(count * len(names), f"{source}: its numbers", FEWER)
-        read = [(c, None) if isinstance(c, np.ndarray) else to_numbers(c, layout) for c in columns]
-        store += np.array([numbers for numbers, _ in read], np.float64).T.copy().data
-        texts.append({j: text for j, (_, text) in enumerate(read) if text is not None})
+        if count > len(values):
+            values, full = np.empty((count + start, len(names))), values
+            values[:start] = full[:start]
+        columns, own = batch[: len(rows)].columns, {}
+        for j, column in enumerate(columns):
+            if j in wordy and column.type == pa.string():  # These are never played as numbers.
+                own[j] = pc.utf8_trim_whitespace(column)
+                columns[j] = pa.nulls(len(rows), pa.float64())
+            elif column.type == pa.string():
+                numbers, own[j] = to_numbers(column, layout)
+                columns[j] = as_arrow(numbers)
+                if not start and np.isnan(numbers).all() and is_word(own[j][0].as_py()):
+                    wordy.add(j)
+        block = values[start:count]
+        block[:] = pa.RecordBatch.from_arrays(columns, names).to_tensor(null_to_nan=True)
+        for j in np.flatnonzero(~np.isfinite(block).all(axis=0)).tolist():
+            if np.isinf(block[:, j]).any():
+                block[:, j], own[j] = to_numbers(as_arrow(block[:, j]).cast("string"), layout)
+            own.setdefault(j, pa.nulls(len(rows), pa.string()))
+        texts.append({j: text for j, text in own.items() if text is not None})
         numbered.append(rows)
         if count == limit:
             break
-    if not count or not names:
+    if not count:
         raise InputError(f"{source}: has a header but no rows of data.")
-    values = np.frombuffer(store).reshape(count, len(names))
-    parts = np.split(values, np.cumsum([len(rows) for rows in numbered])[:-1])
     text = {
         j: pa.chunked_array(
-            own[j] if j in own else pa.array(part[:, j]).cast(pa.string())
-            for own, part in zip(texts, parts, strict=True)
+            own[j] if j in own else pa.nulls(len(rows), pa.string())
+            for own, rows in zip(texts, numbered, strict=True)
         )
         for j in set().union(*texts)
     }
-    return Table(source, layout, [*names], values, text, np.concatenate(numbered), count == limit)
+    rows = np.concatenate(numbered)
+    return Table(source, layout, [*names], values[:count], text, rows, count == limit)
 
 
 def noted(source: str, remark: str) -> str:

@@ -13,13 +13,14 @@ from olgame import Classification, Experts, InputError, Multiclass
 from olgame.adversaries import Dataset, Forecasts
 from olgame.base import progress
 from olgame.cli import output
-from olgame.data import files, read_numbers
+from olgame.data import TableLayout, files, read_numbers
 from olgame.players import Hedge, Perceptron, SGDHinge
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(
     {"a": RNG.random(600), "b": RNG.random(600), "label": RNG.integers(2, size=600)}
 )
+HOLES = RNG.random(FRAME.shape) < 0.02
 FORMS = {
     "csv": lambda frame: frame.to_csv(index=False),
     "svm": lambda frame: "".join(f"{y} 1:{a} 2:{b}\n" for a, b, y in frame.to_numpy().tolist()),
@@ -163,3 +164,48 @@ def test_a_command_shows_its_reading_and_its_hindsight(saved, monkeypatch, capsy
     shown = capsys.readouterr().err
     for step in ("reading rows.csv", "solving for the regret curve", "checking the bound"):
         assert re.search(rf"{step}.*: \d+%", shown)
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "?", "-nan", " ", "#DIV/0!"])
+@pytest.mark.parametrize("marks", [{}, {"sep": ";", "decimal": ","}])
+def test_gaps_in_late_blocks_are_named_or_dropped_as_pandas_drops_them(tmp_path, gap, marks):
+    gappy, path = FRAME.mask(HOLES), tmp_path / "gaps.csv"
+    gappy[:300], gappy.loc[300, "b"] = FRAME[:300], np.nan
+    gappy.loc[300, "a"], keys = 0.5, {"decimal": marks.get("decimal")}
+    gappy.to_csv(path, index=False, na_rep=gap, **marks)
+    with pytest.raises(InputError, match=r"row 302, column 2 \('b'\): .*missing.*drop_missing"):
+        play(path, **keys)
+    table = read_numbers(path, TableLayout(drop_missing=True, **keys))
+    assert np.array_equal(table.values, gappy.dropna())
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("1,inf,1", "'inf' is not a finite number"),
+        ("1,1e999,1", "'inf' is not a finite number"),
+        ("1,none,1", "'none' is not a finite number"),
+        ("NA,NA,NA", "drop_missing"),
+    ],
+)
+def test_a_late_cell_that_is_no_number_is_neither_played_nor_taken_for_a_blank(
+    saved, line, message
+):
+    with pytest.raises(InputError, match=f"row 602, .*{message}"):
+        play(saved(FRAME, tail=line + "\n"))
+
+
+def test_late_blank_rows_are_passed_over(saved):
+    assert len(read_numbers(saved(FRAME, tail="\n,,\n1,1,1\n")).values) == 601
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_labels_that_are_words_in_some_blocks_and_numbers_in_others(saved, order):
+    labels = (["cat"] * 300 + [7] * 300)[::order]
+    outcomes = play(saved(FRAME.assign(label=labels))).transcript.outcomes
+    assert outcomes.tolist() == [1 if label == "cat" else -1 for label in labels]
+
+
+def test_a_file_with_more_rows_than_its_start_suggests(tmp_path):
+    (path := tmp_path / "uneven.csv").write_text(f"1.{'0' * 900},2\n" * 80 + "3,4\n" * 3000)
+    assert read_numbers(path).values.tolist() == [[1, 2]] * 80 + [[3, 4]] * 3000
