@@ -24,11 +24,14 @@ print(time.perf_counter() - began, time.process_time(), int(peak) * 1024)
 """
 OLGAME = """
 from olgame.data import ExampleSource, read_examples
-assert read_examples(ExampleSource(path), "binary", {}).x.shape == ({}, {})
+rows, inputs = read_examples(ExampleSource(path, drop_missing=True), "binary", {}).x.shape
+assert (rows, inputs) == ({}, {})
 """
 PANDAS = "import numpy, pandas; frame = pandas.read_{}(path); assert len(frame) == {}"
+ARROW = "import pyarrow.{0}; assert len(pyarrow.{0}.{1}(path)) == {2}"
 # What olgame has when it is done: a matrix with a row for each round, and signs.
 ARRAYS = """
+frame = frame.dropna()
 y = numpy.where(frame.pop("label") == "yes", 1.0, -1.0)
 x = numpy.ascontiguousarray(frame.to_numpy())
 """
@@ -47,18 +50,23 @@ def main():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(ROWS, INPUTS)).round(6)).add_prefix("x")
     frame["label"] = rng.choice(["no", "yes"], ROWS)
+    gappy = frame.mask(rng.random(frame.shape) < 1e-3)
+    print(f"pandas {pd.__version__}\n")
     print("| File | Reader | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for form in ("csv", "parquet"):
+        for form, rows in (("csv", frame), ("csv", gappy), ("parquet", frame)):
             path = Path(folder, f"rows.{form}")
-            getattr(frame, f"to_{form}")(path, index=False)
+            getattr(rows, f"to_{form}")(path, index=False)
             readers = {
                 "pandas, whole": PANDAS.format(form, ROWS),
                 "pandas, whole, then arrays": PANDAS.format(form, ROWS) + ARRAYS,
-                "olgame, whole": OLGAME.format(None, ROWS, INPUTS),
+                "Arrow, whole": ARROW.format(
+                    form, "read_csv" if form == "csv" else "read_table", ROWS
+                ),
+                "olgame, whole": OLGAME.format(None, len(rows.dropna()), INPUTS),
                 "olgame, for 1,000 rounds": OLGAME.format(1000, 1000, INPUTS),
             }
-            name = f"{path.stat().st_size / 1e6:.0f} MB {form}"
+            name = f"{path.stat().st_size / 1e6:.0f} MB {form}" + " with gaps" * (rows is gappy)
             for reader, (wall, cpu, peak) in zip(
                 readers, measure(readers.values(), path), strict=True
             ):

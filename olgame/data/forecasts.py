@@ -13,8 +13,9 @@ from .formats import check_source, layouts_for
 from .layout import ColumnKey, TableLayout
 from .outcomes import only_read, read_table
 from .remembering import remembered
-from .roles import ISO_DATE, naming_columns, played_columns, refuse_totals, unignored
+from .roles import ISO_DATE, naming_columns, played_columns, unignored
 from .tables import Table
+from .totals import refuse_totals
 
 
 @attrs.define(kw_only=True, eq=False, slots=False)

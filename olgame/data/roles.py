@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.errors import InputError
-from .cells import is_word, matches
+from .cells import is_word
 from .layout import ColumnKey
 from .tables import Table
+from .totals import refuse_totals
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _IDENTIFIER = re.compile(r"(?i)id|date|date.?time|time.?stamp|unnamed: 0|row.?(id|names?)")
@@ -17,7 +18,6 @@ _KEY = re.compile(r".*([ _.](?i:id)|[a-z]I[dD])")
 _SERIAL = re.compile(r"(?i)#|index|idx|row|round|no\.?|name")
 _CALENDAR = re.compile(r"(?i)t|time|step|period|hour|day|week|month|quarter|year|.*[ _.]date")
 _LABELS = ("label", "labels", "target")
-_CAPTION = re.compile(r"(?i)((grand )?totals?|sum|average|mean):?")
 
 
 def naming_columns(table: Table) -> list[int]:
@@ -115,49 +115,3 @@ def played_columns(table: Table, apart: Sequence[int] = (), inputs: bool = False
         table.note(f"{empty:,} empty column(s) are left out.")
     refuse_totals(table, [*played, *apart])
     return played
-
-
-def refuse_totals(table: Table, columns: Sequence[int]) -> None:
-    """Refuse a row, at the top or among the last, that adds up the others or gives their mean."""
-    count, values = len(table.rows), table.values
-    if count < 3 or not table.layout.check_totals:
-        return
-    with np.errstate(all="ignore"):
-        whole = values.sum(axis=0)
-        whole = np.array(
-            [np.nansum(values[:, j]) if j in table.text else whole[j] for j in columns]
-        )
-        for row in (0, *(() if table.cut else range(max(count - 4, 2), count))):
-            left_out = values[row:, columns] if row else values[:1, columns]
-            given, sums = left_out[0], whole - np.nansum(left_out, axis=0)
-            adds = np.isclose(given, sums, rtol=1e-3, atol=0)
-            means = np.isclose(left_out, sums / (count - len(left_out)), rtol=5e-3, atol=0)
-            fits, blank = adds | means[0], np.isnan(given)
-            if captions := _captions(table, row):
-                found = table.cut or 2 * fits.sum() >= np.count_nonzero(~blank)
-            elif found := adds.any() and (fits | blank).all():
-                # Small whole numbers add up by chance, but then to a value that the column holds.
-                others = (values[:row] if row else values[1:])[:1000, columns]
-                telling = adds & (others != given).all(axis=0)
-                alone = len(columns) == 1 and abs(given[0]) < np.abs(others).max()
-                closing = all(
-                    _captions(table, row + k) or 2 * means[k].sum() >= len(columns)
-                    for k in range(1, len(left_out))
-                )
-                found = np.count_nonzero(others[:, telling]) > 4 and closing and not alone
-            if found:
-                caption = captions[0] if captions else table.cell(row, columns[adds.argmax()])
-                raise InputError(
-                    f"{table.source}: row {table.rows[row]} ({caption!r}) adds up the other rows, "
-                    "or averages them. Delete it, or set check_totals = false if it is data."
-                )
-
-
-def _captions(table: Table, row: int) -> list[str]:
-    """Such words as Total. One that recurs in its column is a class or a category."""
-    words = ((j, table.cell(row, j)) for j in table.text)
-    return [
-        word
-        for j, word in words
-        if _CAPTION.fullmatch(word) and matches(table.text[j], f"^{word}$").sum() == 1
-    ]

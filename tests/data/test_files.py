@@ -206,6 +206,34 @@ def test_a_row_that_adds_up_the_others_needs_no_caption(saved, content, row):
         read_numbers(saved("a,b,c\n" + content))
 
 
+@pytest.mark.parametrize("digits", [1, 4, None])
+@pytest.mark.parametrize("arranged", ["last", "first", "above others", "beside gaps"])
+def test_a_row_of_averages_needs_no_caption(saved, digits, arranged):
+    data = pd.DataFrame(np.random.default_rng(0).integers(50, 150, (13, 3)), columns=[*"abc"])
+    data = data.mask(np.eye(13, 3, dtype=bool) & (arranged == "beside gaps"))
+    summary = data.agg(["mean", "std", "min"] if arranged == "above others" else ["mean"])
+    parts = [data, summary.round(digits or 17)][:: -1 if arranged == "first" else 1]
+    path = saved(pd.concat(parts).to_csv(index=False))
+    with pytest.raises(InputError, match=f"row {2 if arranged == 'first' else 15} .* averages"):
+        read_numbers(path, TableLayout(drop_missing=True))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        lambda rng: [[0, 1], [1, 0], [0.5, 0.5]],
+        lambda rng: [*rng.integers(1, 6, (200, 40)), [3] * 40],
+        lambda rng: [*rng.poisson(0.05, (50, 300)) * 4, [0] * 300],
+        lambda rng: [*rng.normal(0, 1, (99, 20)), [0] * 20],
+        lambda rng: np.outer([10, 30, 14, 26, 20], np.ones(12)) + np.arange(12),
+    ],
+    ids=["hedged", "middle answers", "empty document", "origin", "columns in step"],
+)
+def test_a_row_that_is_central_by_its_nature_is_data(rows):
+    values = np.array(rows(np.random.default_rng(0)))
+    assert np.array_equal(read_numbers(pd.DataFrame(values)).values, values)
+
+
 def test_a_row_of_averages_is_told_by_its_caption(saved):
     with pytest.raises(InputError, match=r"row 5 \('Average'\)"):
         read_numbers(saved(",a\nMon,1\nTue,2\nWed,6\nAverage,3\n"))
