@@ -15,6 +15,7 @@ from ..base.errors import InputError
 from . import output
 
 if TYPE_CHECKING:
+    from ..report.blocks import Page
     from ..runs.results import Run
     from ..runs.store import Folder
     from ..scenario import Scenario
@@ -94,36 +95,41 @@ class Pipeline(ABC):
                 store()
             finally:
                 # A folder that cannot be written to must not cost the user the result.
-                status = self._show(run, given.origin)
+                page = self._show(run, given.origin)
             postscript()
             if folder and (run.batches or run.complete):
                 output.say(f"Stored in {folder.path}", aside=self.as_json)
-                self._report(folder, run)
-        return status
+                self._report(folder, run, page)
+        return 2 if page.failures or not run.complete else int(page.verdict.status == "violated")
 
-    def _report(self, folder: "Folder", run: "Run") -> None:
-        if self.csv or not self.no_report:
+    @property
+    def _draws(self) -> bool:
+        return self.out is not None and (self.csv or not self.no_report)
+
+    def _report(self, folder: "Folder", run: "Run", page: "Page") -> None:
+        if self._draws:
             from ..report import folder as files
             from ..runs.ledger import FIGURES
 
             if self.csv:
-                files.write_tables(folder, run)
+                # The summary.csv of matches lists them, and is already there.
+                files.write_tables(folder, page, leading=not run.batches)
             if not self.no_report:
-                page = files.write(folder)
+                file = files.write(folder, page)
                 for name in folder.ledger.names(f"{FIGURES}/01-*.png"):
                     output.say(f"First figure: {folder.path / name}", aside=self.as_json)
-                output.say(f"Report: {page}", aside=self.as_json)
+                output.say(f"Report: {file}", aside=self.as_json)
 
-    def _show(self, run: "Run", origin: str) -> int:
-        from ..report.pages import page_of
+    def _show(self, run: "Run", origin: str) -> "Page":
+        from ..report.pages import outcome_of, page_of
 
         if self.as_json:
             sys.stdout.writelines(run.as_json())
-        page = page_of(run)
+        page = outcome_of(run) if self.as_json and not self._draws else page_of(run)
         if not self.as_json:
             from ..report.console import show
 
             show(run.name, page, run.folder or Path(), self.verbose)
         for failure in page.failures:
             output.say(f"olgame: {origin}: {failure.removeprefix(f'{origin}: ')}", aside=True)
-        return 2 if page.failures or not run.complete else int(page.verdict.status == "violated")
+        return page

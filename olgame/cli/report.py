@@ -32,7 +32,8 @@ def command(
 ) -> None:
     """Draw a stored run again, as one HTML page and as PNG and PDF figures."""
     from ..report.folder import save_figure, write
-    from ..runs.store import Folder
+    from ..report.pages import page_of
+    from ..runs.store import Folder, load
 
     if save:
         if bad := [label for label in labels or () if "=" not in label]:
@@ -46,4 +47,4 @@ def command(
         raise InputError("--figure, --panel, --bound and --label need a file: add --save FILE")
     else:
         with Folder(folder) as held:
-            say(f"Report: {write(held.reopen()).resolve()}")
+            say(f"Report: {write(held.reopen(), page_of(load(folder))).resolve()}")

@@ -25,6 +25,7 @@ class _Study(Pipeline):
     def work(self, given: "Scenario", folder: "Folder | None", progress: Progress) -> Done:
         from ..base.asking import forbidden
         from ..base.writing import write
+        from ..hindsight.verdicts import json_ready
         from ..runs.manifest import name_of
         from ..runs.results import Run
 
@@ -33,6 +34,7 @@ class _Study(Pipeline):
         store = folder.await_document(command, used) if folder else None
         with forbidden(f"a human plays in `olgame run`; `olgame {command}` needs many matches"):
             document, files = find(progress)
+        document = json_ready(document)  # as it is stored, so that one page serves for both
         known: dict[str, Any] = {"name": name_of(given), "scenario": given.table, "folder": path}
         run = Run(command=command, versions={}, planned=0, batches=[], document=document, **known)
 

@@ -1,5 +1,6 @@
 """What a result is made of. Every string here is plain text, which whatever draws it escapes."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self, TypeAlias
 
@@ -114,12 +115,17 @@ class Section:
     """One without blocks is left out."""
 
     title: str
-    blocks: Sequence[Block]
+    _blocks: Sequence[Block] | Callable[[], Iterable[Block]]
+    """A function, if they are costly and a terminal may not show them."""
     lead: str = ""
     most: int = 30
     """How many of the blocks a page keeps."""
     brief: bool = False
     """Whether a terminal shows it without --verbose. One table should be, and any warning."""
+
+    @functools.cached_property
+    def blocks(self) -> Sequence[Block]:
+        return list(self._blocks()) if callable(self._blocks) else self._blocks
 
     def illustrated(self) -> Self:
         """As a page shows it."""

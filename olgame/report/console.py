@@ -32,20 +32,20 @@ def show(name: str, page: Page, folder: Path, verbose: bool = False) -> None:
     The result's files lie in `folder`.
     """
     screen = console()
-    every = [(part, list(filter(_is_printed, part.blocks))) for part in page.sections]
-    if not any(blocks for _, blocks in every):
+    if not any(_is_printed(block) for part in page.sections for block in part.blocks):
         return
     _say(screen, "\n".join(page.headline), "bold")
     _say(screen, page.small_print, "dim")
     if verbose or page.warning:
         screen.print(_text(page.verdict))
     verbose = verbose or not any(part.brief for part in page.sections)
-    for part, blocks in every:
+    for part in (part for part in page.sections if verbose or part.brief):
+        blocks = list(filter(_is_printed, part.blocks))
         if verbose and blocks:
             screen.print(Text(f"\n{part.title}", "bold"))
             _say(screen, part.lead, "dim")
         for place, block in enumerate(blocks):
-            if verbose or (part.brief and not (isinstance(block, Table) and block.verbose)):
+            if verbose or not (isinstance(block, Table) and block.verbose):
                 screen.line(bool(place or part.lead or not verbose))
                 _show_block(screen, block, folder)
     screen.line()

@@ -10,8 +10,7 @@ import tomli_w
 from ..base import writing
 from ..base.errors import InputError, OlgameError
 from ..runs.ledger import FIGURES, PAGE, SUMMARY_CSV, TABLES
-from ..runs.results import Run
-from ..runs.store import Folder, load
+from ..runs.store import Folder, load, manifest_in
 from . import exports, web
 from .blocks import Page, Section
 from .marks import THEMES, Chart
@@ -28,10 +27,9 @@ def illustrated(page: Page) -> tuple[list[Section], list[Chart]]:
     return sections, [one for part in sections for one in part.blocks if isinstance(one, Chart)]
 
 
-def write(folder: Folder) -> Path:
+def write(folder: Folder, page: Page) -> Path:
     """Write report.html and figures/ into a stored run's folder, and give the page's path."""
-    run = load(folder.path)
-    page = page_of(run)
+    manifest = manifest_in(folder.path)
     sections, charts = illustrated(page)
     stems = {chart: f"{FIGURES}/{slug(chart.title, at)}" for at, chart in enumerate(charts, 1)}
     files = {
@@ -43,12 +41,12 @@ def write(folder: Folder) -> Path:
     files[PAGE] = (
         template("page.html")
         .render(
-            run=run,
+            run=manifest,
             page=page,
             sections=sections,
             charts=charts,
             stems=stems,
-            scenario=tomli_w.dumps(run.scenario),
+            scenario=tomli_w.dumps(manifest["scenario"]),
             themes=THEMES,
             web=web,
             exports=exports,
@@ -75,11 +73,10 @@ def save_figure(folder: Path, number: int, file: Path, **choices: Any) -> None:
     writing.write(file, files_of(chart if choices["panels"] else chart.for_a_slide, form)[form])
 
 
-def write_tables(folder: Folder, run: Run) -> None:
-    """Every table as CSV. The leading one is summary.csv, unless that lists a run's matches."""
-    page = page_of(run)
+def write_tables(folder: Folder, page: Page, leading: bool) -> None:
+    """Every table as CSV and, if `leading`, the one that sums the result up as summary.csv."""
     files = {f"{TABLES}/{name}.csv": exports.as_csv(one) for name, one in exports.tables_of(page)}
-    files |= {SUMMARY_CSV: exports.as_csv(page.table)} if page.table and not run.batches else {}
+    files |= {SUMMARY_CSV: exports.as_csv(page.table)} if page.table and leading else {}
     _replace(folder, files, f"{TABLES}/*.csv")
 
 

@@ -6,7 +6,7 @@ from ..runs.statistics import Growth, Summary, grouped
 from .blocks import Answer
 from .standing import is_equal, leading, lost_every_round, role, standing, telling
 from .symbols import formula
-from .tables import at_longest, claim, hindsight, rate, ruling
+from .tables import at_longest, claim, hindsight, rates, ruling
 from .text import against, counted, listed, number, pairing, sentence, settings, short, unqualified
 
 _RELATIONS = {"attained": "attaining", "below": "below", "above": "above"}
@@ -111,7 +111,8 @@ def _stated(summary: Summary) -> str:
 
 def _aside(rivals: Sequence[Summary], growth: Sequence[Growth]) -> Answer:
     """How regret grows, or else what it is beside a notion that led."""
-    if rates := [f"{fit} for {_name(rival)}" for rival in rivals if (fit := rate(rival, growth))]:
-        return {f"Regret grows as {listed(rates)}.": ""}
+    rate = rates(growth)
+    if fits := [f"{fit} for {_name(rival)}" for rival in rivals if (fit := rate(rival))]:
+        return {f"Regret grows as {listed(fits)}.": ""}
     plain = [f"{hindsight(rival)[1]} for {_name(rival)}" for rival in rivals if rival.notions]
     return {f"Against the best fixed choice, regret is {listed(plain)}.": ""} if plain else {}

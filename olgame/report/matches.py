@@ -41,6 +41,10 @@ def page(run: Run) -> Page:
     return Page(summary, _verdict(run), sections, failures, list(answer), list(answer.values()))
 
 
+def outcome(run: Run) -> Page:
+    return Page("", _verdict(run), [], _failures(run))
+
+
 def _answer(run: Run, topics: Sequence[Topic]) -> Answer:
     """Two lines. A violation comes first, and then what the topics say."""
     ours = list(headline(run.summary, run.growth).items())
@@ -91,8 +95,8 @@ def _sections(run: Run) -> Iterator[Section]:
     walks = Figures(lambda: _walks(detailed), _MOST_WALKS)
     yield Section("On the line", [walks, Figures(lambda: _averages(detailed))])
     crossed = Figures(lambda: tables.cross_table(detailed))
-    yield Section("Losses", [tables.results_table(run.summary), crossed])
-    yield Section("Bounds", list(tables.claims(run.summary)), _key(run))
+    yield Section("Losses", lambda: [tables.results_table(run.summary), crossed])
+    yield Section("Bounds", lambda: tables.claims(run.summary), _key(run))
     noted = [
         (note, summary)
         for summary in run.summary

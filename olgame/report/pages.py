@@ -15,3 +15,10 @@ def page_of(run: Run) -> Page:
         raise InputError(f"this release cannot draw the results of `olgame {run.command}`")
     page: Page = importlib.import_module(f"{__package__}.{_MODULES[run.command]}").page(run)
     return page
+
+
+def outcome_of(run: Run) -> Page:
+    """A page with the verdict and the failures, and perhaps no more."""
+    from .matches import outcome
+
+    return outcome(run) if run.command == "run" else page_of(run)

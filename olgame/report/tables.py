@@ -37,7 +37,7 @@ def brief_table(
     more = {name: cell for topic in topics for name, cell in topic.columns.items()}
     columns = {"regret": lambda summary: hindsight(summary)[1], **more, **_tested(summaries)}
     if growth:
-        columns["growth"] = lambda summary: rate(summary, growth)
+        columns["growth"] = rates(growth)
     columns |= {"bound": _nearest, "verdict": _overall}
     broken = [each for each in summaries if _stands(each, "violated")]
     longest = [s for met in grouped(summaries, lambda s: s.adversary) for s in at_longest(met)]
@@ -52,13 +52,10 @@ def at_longest(summaries: Sequence[Summary]) -> list[Summary]:
     return [summary for summary in summaries if summary.sweep.get("rounds", 0) == longest]
 
 
-def rate(summary: Summary, growth: Sequence[Growth]) -> str:
-    """The power of the horizon that fits its regret, if there is one."""
-    for fit in growth:
-        same = (fit.player, fit.adversary) == (summary.player, summary.adversary)
-        if same and fit.sweep.items() <= summary.sweep.items() and fit.exponent is not None:
-            return Numeral(f"n^{fit.exponent:z.2f}", fit.exponent)
-    return ""
+def rates(growth: Sequence[Growth]) -> Callable[[Summary], str]:
+    """Gives the power of the horizon that fits a summary's regret, if there is one."""
+    fits = {summary: fit.exponent for fit in growth for summary in fit.series}
+    return lambda one: "" if (power := fits.get(one)) is None else Numeral(f"n^{power:z.2f}", power)
 
 
 def results_table(summaries: Sequence[Summary]) -> Table:

@@ -89,7 +89,7 @@ class Run:
             "matches": [],
             "failures": [failure.as_dict() for failure in self.failures],
             "summary": [summary.as_dict() for summary in self.summary],
-            "growth": [attrs.asdict(growth) for growth in self.growth],
+            "growth": [growth.as_dict() for growth in self.growth],
         }
         return dict(json_ready(document))
 

@@ -110,6 +110,10 @@ class Growth:
     coefficient: float | None = None
     reason: str | None = None
     """Why there is no exponent."""
+    series: Sequence[Summary] = attrs.field(repr=False, eq=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        return attrs.asdict(self, filter=lambda field, _: bool(field.repr))
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Any]) -> list[list[T]]:
@@ -212,7 +216,7 @@ def fit_growth(summaries: Sequence[Summary]) -> list[Growth]:
         return {"player": summary.player, "adversary": summary.adversary, "sweep": others(summary)}
 
     return [
-        _fit(Growth(**fixed(series[0]), rounds=[summary.rounds for summary in series]), series)
+        _fit(Growth(**fixed(series[0]), rounds=[one.rounds for one in series], series=series))
         for series in grouped(summaries, fixed)
         if len({summary.rounds for summary in series}) > 1
     ]
@@ -291,7 +295,8 @@ def _repeats(batches: Iterable[Batch]) -> list[list[Batch]]:
     return grouped(batches, lambda each: (each.slot.player, each.slot.adversary, each.slot.sweep))
 
 
-def _fit(growth: Growth, series: Sequence[Summary]) -> Growth:
+def _fit(growth: Growth) -> Growth:
+    series = growth.series
     means = np.array([summary.regret.mean for summary in series])
     if not (np.isfinite(means) & (means > 0)).all():
         return attrs.evolve(growth, reason="mean regret is not positive at every horizon")

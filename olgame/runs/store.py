@@ -42,7 +42,7 @@ _RESERVED = (SUMMARY, SUMMARY_CSV, RESOLVED, MATCHES, PAGE, FIGURES)
 def load(folder: str | os.PathLike[str]) -> Run:
     """Read back what `--out` stored. A run that was stopped gives the matches that it finished."""
     folder = Path(os.path.expanduser(folder))
-    manifest, summary = _manifest_in(folder), _read_summary(folder)
+    manifest, summary = manifest_in(folder), _read_summary(folder)
     if manifest["command"] != "run":
         again = f"Repeat the `olgame {manifest['command']}` that made it."
         if summary is None:
@@ -91,9 +91,9 @@ class Folder(contextlib.ExitStack):
 
     def reopen(self) -> Self:
         """Hold the run that is there."""
-        _manifest_in(self.path)
+        manifest_in(self.path)
         self._lock()
-        self.ledger = Ledger(self.path, _manifest_in(self.path).get("files", ()))
+        self.ledger = Ledger(self.path, manifest_in(self.path).get("files", ()))
         return self
 
     def claim(self, manifest: Mapping[str, Any], scenario: Scenario, sources: Sources) -> None:
@@ -219,7 +219,7 @@ class Folder(contextlib.ExitStack):
                 file.unlink(missing_ok=True)
 
 
-def _manifest_in(folder: Path) -> dict[str, Any]:
+def manifest_in(folder: Path) -> dict[str, Any]:
     manifest = read_manifest(folder)
     if manifest is None:
         raise InputError(f"{folder} holds no stored run, as it has no {MANIFEST}. --out makes one.")
