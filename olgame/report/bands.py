@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.estimates import half_width
 from ..runs.batches import Traces
-from ..runs.statistics import half_width
 from .curves import Line
 
 

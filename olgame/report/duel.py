@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-import numpy as np
-
+from ..base.estimates import power_law
 from ..protocol.history import ADVERSARYS
 from ..runs.results import Run
 from ..runs.statistics import Summary, held_beside
@@ -58,10 +57,8 @@ def _names(duels: Sequence[Summary]) -> dict[Summary, str]:
 def _rate(duel: Summary, names: dict[Summary, str]) -> str:
     """The power of the horizon that fits the gap, if the horizon was swept."""
     same = [each for each in names if names[each] == names[duel]]
-    rounds, gaps = np.array([(each.rounds, each.results["duality_gap"].mean) for each in same]).T
-    if not (np.ptp(rounds) and (gaps > 0).all()):
-        return ""
-    return f" (going as n^{np.polyfit(np.log(rounds), np.log(gaps), 1)[0]:z.2f})"
+    law = power_law([one.rounds for one in same], [one.results["duality_gap"].mean for one in same])
+    return f" (going as n^{law.exponent:z.2f})" if law else ""
 
 
 def _cell(result: str) -> Callable[[Summary], str]:

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.estimates import power_law
 from .marks import Axis, Mark, Panel, drawable, look
 from .text import listed, number, short, tick
 
@@ -133,11 +134,11 @@ def _fit(line: Line, running: bool) -> tuple[Floats, Floats, float] | None:
         if running and x[0] > 0:
             late = np.geomspace(x[-1] * (x[0] / x[-1]) ** share, x[-1], 64)
             x, y = late, np.interp(late, x, y)
-        if np.isfinite(y).all() and (x > 0).all() and np.ptp(x):
-            slope, height = np.polyfit(np.log(x), np.log(y), 1)
-            if not running or np.std(np.log(y) - slope * np.log(x)) < _STRAIGHT:
-                x = x[[x.argmin(), x.argmax()]]
-                return x, np.exp(height) * x**slope, slope
+        if (law := power_law(x, y)) is None:
+            continue
+        if not running or np.std(np.log(y) - law.exponent * np.log(x)) < _STRAIGHT:
+            x = x[[x.argmin(), x.argmax()]]
+            return x, law.coefficient * x**law.exponent, law.exponent
     return None
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.estimates import power_law
 from ..runs.capture import spread
 from ..runs.results import Run
 from ..runs.statistics import Estimate, Summary, estimate, grouped, held_beside, swept_keys
@@ -124,9 +125,9 @@ def _caption(key: str, quantity: str, lines: Sequence[Line], names: Sequence[Any
     if key == "rounds" and quantity == "regret":
         said = "On log-log axes, square-root growth has slope ½, and linear growth slope 1."
         fits = [
-            f"{np.polyfit(np.log(line.x), np.log(line.y), 1)[0]:z.2f} for {line.label}"
+            f"{law.exponent:z.2f} for {line.label}"
             for line in curves
-            if len(line.x) > 1 and (line.y > 0).all()
+            if (law := power_law(line.x, line.y))
         ]
         said += f" The fitted slope is {listed(fits, 7)}." * bool(fits)
     else:

@@ -8,12 +8,12 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.blame import blame
 from ..base.errors import InputError, StrategyError
+from ..base.estimates import half_width, power_law
 from . import judging
 from .study import Study
 
 MAX_REPEATS = 10**6
 MAX_SAMPLES = 10**8
-CONFIDENCE = 0.95
 # A minimiser counts as exact when its mean loss is certified to within this.
 _EXACT = 1e-6
 
@@ -90,15 +90,11 @@ def check_plan(
 
 def decay_exponent(points: Sequence[Point]) -> float | None:
     """The slope of log excess risk against log N, where there are two sizes and no zero."""
-    if len({point.samples for point in points}) < 2 or min(p.excess for p in points) <= 0:
-        return None
-    sizes, risks = np.log([(point.samples, point.excess) for point in points]).T
-    return float(np.polyfit(sizes, risks, 1)[0])
+    law = power_law([point.samples for point in points], [point.excess for point in points])
+    return law.exponent if law else None
 
 
 def _summarise(study: Study, size: int, trials: Floats, delta: float | None, points: int) -> Point:
-    from scipy.special import stdtrit
-
     (excess, shortfall), least = trials, study.least_excess()
     if not (valid := np.isfinite(excess) & (excess >= least) & (shortfall >= 0)).all():
         repeat = valid.argmin()
@@ -107,8 +103,7 @@ def _summarise(study: Study, size: int, trials: Floats, delta: float | None, poi
             f" shortfall of {shortfall[repeat]:g} on {size:,} examples. The risk must be finite and"
             f" at least {least:g}, and the shortfall at least 0."
         )
-    mean, repeats = float(excess.mean()), len(excess)
-    reach = float(stdtrit(repeats - 1, (1 + CONFIDENCE) / 2) * excess.std(ddof=1) / repeats**0.5)
+    mean, reach = float(excess.mean()), float(half_width(excess.std(ddof=1), len(excess)))
     # The bounds allow an approximate minimiser its shortfall on top.
     allowed = np.maximum(excess - shortfall, least)
     tests = points * (2 + bool(study.lower_statement) + (delta is not None))

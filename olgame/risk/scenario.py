@@ -9,13 +9,14 @@ from typing import Any
 import attrs
 
 from ..base.errors import InputError, suggest
+from ..base.estimates import CONFIDENCE
 from ..hindsight.betting import FALSE_ALARM
 from ..scenario import Scenario, build, catalogue, describe
 from ..scenario.cases import Entry
 from ..scenario.keys import entry_name, with_values
 from ..scenario.parameters import at
 from . import balls, classifiers, online, regression
-from .curves import CONFIDENCE, Point, check_plan, decay_exponent, risk_curve
+from .curves import Point, check_plan, decay_exponent, risk_curve
 from .study import Study
 
 FORMAT = 1

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
+from ..base.estimates import half_width, power_law, student_quantile
 from ..hindsight.betting import UnsoundBet, Wager
 from ..solvers.solution import meet
 from .batches import Batch, Verdicts
@@ -18,7 +19,6 @@ from .columns import Columns
 
 T = TypeVar("T")
 
-CONFIDENCE = 0.95
 _MOST_PRESSING = (
     "violated",
     "inconclusive",
@@ -162,11 +162,6 @@ def estimate(values: ArrayLike) -> Estimate:
     return Estimate(mean, mean - half, mean + half)
 
 
-def half_width(deviation: Any, repeats: int) -> Any:
-    """Of Student's interval for the mean."""
-    return _quantile(repeats) * deviation / math.sqrt(repeats)
-
-
 def summarise_repeats(batches: Iterable[Batch]) -> list[Summary]:
     summaries = []
     for repeats in _repeats(batches):
@@ -297,12 +292,9 @@ def _repeats(batches: Iterable[Batch]) -> list[list[Batch]]:
 
 def _fit(growth: Growth) -> Growth:
     series = growth.series
-    means = np.array([summary.regret.mean for summary in series])
-    if not (np.isfinite(means) & (means > 0)).all():
+    if (law := power_law(growth.rounds, [summary.regret.mean for summary in series])) is None:
         return attrs.evolve(growth, reason="mean regret is not positive at every horizon")
-    log_rounds = np.log(growth.rounds)
-    exponent, intercept = np.polyfit(log_rounds, np.log(means), 1).tolist()
-    growth = attrs.evolve(growth, exponent=exponent, coefficient=math.exp(intercept))
+    growth = attrs.evolve(growth, **law._asdict())
     numbers = [
         np.concatenate([batch.slot.repeat + np.arange(batch.size) for batch in summary.batches])
         for summary in series
@@ -310,10 +302,9 @@ def _fit(growth: Growth) -> Growth:
     if series[0].repeats < 2 or not all(np.array_equal(numbers[0], each) for each in numbers):
         return growth
     regrets = np.array([summary.regrets for summary in series])
-    half = _jackknife_half_width(log_rounds, regrets)
-    return (
-        growth if half is None else attrs.evolve(growth, low=exponent - half, high=exponent + half)
-    )
+    if (half := _jackknife_half_width(np.log(growth.rounds), regrets)) is None:
+        return growth
+    return attrs.evolve(growth, low=law.exponent - half, high=law.exponent + half)
 
 
 def _jackknife_half_width(log_rounds: Floats, regrets: Floats) -> float | None:
@@ -323,10 +314,4 @@ def _jackknife_half_width(log_rounds: Floats, regrets: Floats) -> float | None:
     if (means <= 0).any():
         return None
     slopes = np.polyfit(log_rounds, np.log(means), 1)[0]
-    return _quantile(repeats) * math.sqrt((repeats - 1) * slopes.var())
-
-
-def _quantile(repeats: int) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(repeats - 1, (1 + CONFIDENCE) / 2))
+    return student_quantile(repeats) * math.sqrt((repeats - 1) * slopes.var())
