@@ -41,6 +41,8 @@ class Trace(NamedTuple):
 
 
 _NO_TRACE = Trace(np.empty(0, np.int64), np.empty(0), np.empty(0))
+COUNTS = ("mistakes", "updates")
+"""A round adds at most 1 to these, unless a bound's `span` says otherwise."""
 _PLAIN = frozenset({str, int, bool, type(None)})
 
 
@@ -60,6 +62,8 @@ class Verdict:
     hypotheses: str = attrs.field(default="", repr=False)
     in_expectation: bool = attrs.field(default=False, repr=False)
     probability: float | None = attrs.field(default=None, repr=False)
+    of_part: str | None = attrs.field(default=None, repr=False)
+    """The path of the part on whose own play it was judged."""
     log10: float | None = attrs.field(default=None, repr=False)
     """Set where `value` is None because it is too large for a float."""
     violated_at: int | None = attrs.field(default=None, repr=False)
@@ -124,7 +128,7 @@ def unjudged(bound: Bound, reason: str | None = None) -> Verdict:
 
 def described(bound: Bound) -> dict[str, Any]:
     keys = ("name", "kind", "statement", "source", "hypotheses", "in_expectation", "probability")
-    return {key: getattr(bound, key) for key in keys} | {"limits": str(bound.limits)}
+    return {key: getattr(bound, key) for key in (*keys, "of_part")} | {"limits": str(bound.limits)}
 
 
 def _judge(bound: Bound, history: History, rounds: Iterable[int] | None) -> Verdict:
@@ -232,6 +236,8 @@ def final_figures(bound: Bound, final: Reading) -> dict[str, Any]:
 
 def _ceiling(bound: Bound, final: Reading) -> float | None:
     prefix, game = final.prefix, final.prefix.game
+    if bound.limits in COUNTS and bound.span:
+        return bound.span(prefix)[1]
     if bound.observed is not None or bound.limits != "regret":
         return None
     zero_one = game.kind == "thresholds" or getattr(game, "loss", None) == "zero-one"

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
-from ..hindsight.verdicts import Verdict
+from ..hindsight.verdicts import COUNTS, Verdict
 from ..protocol.bounds import CONJECTURED
 from ..runs.batches import Verdicts
 from ..runs.columns import Columns
@@ -60,8 +60,8 @@ def role(verdict: Verdict) -> str:
 
 
 def is_the_players(verdicts: Verdicts) -> bool:
-    """One such as "column: hedge" is on the play of a part, and is no news unless it fails."""
-    return ": " not in verdicts.lead.name or "violated" in verdicts.statuses
+    """One on the play of a part is no news unless it fails."""
+    return verdicts.lead.of_part is None or "violated" in verdicts.statuses
 
 
 def is_equal(observed: Any, value: Any) -> bool:
@@ -109,16 +109,14 @@ def telling(summary: Summary) -> Verdicts | None:
 
 
 def lost_every_round(summary: Summary) -> bool:
-    ceilings = (each.floats("ceiling") for each in summary.bounds)
+    ceilings = (each.floats("ceiling") for each in summary.bounds if each.lead.limits == "regret")
     return any(is_equal(summary.regrets, most) for most in ceilings if len(most) == summary.repeats)
 
 
 def _ceilings(verdicts: Verdicts) -> Any:
     """The most that could have been observed in each repeat."""
-    figures = [batch.figures for batch, _ in verdicts.sources]
-    # One against the rest may update several classes in a round.
-    counts = ["mistakes", *["updates"] * ("against the rest" not in verdicts.lead.hypotheses)]
-    if verdicts.lead.limits in counts:
-        rounds = np.concatenate([each["rounds"] for each in figures])
-        return rounds[~np.isnan(verdicts.floats("observed"))]
-    return np.nan_to_num(verdicts.judged("ceiling"), nan=np.inf)
+    most: Any = np.inf
+    if verdicts.lead.limits in COUNTS:
+        rounds = np.concatenate([batch.figures["rounds"] for batch, _ in verdicts.sources])
+        most = rounds[~np.isnan(verdicts.floats("observed"))]
+    return np.where(np.isnan(stated := verdicts.judged("ceiling")), most, stated)

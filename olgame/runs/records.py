@@ -231,6 +231,10 @@ def known_fields(cls: type[attrs.AttrsInstance], plain: Mapping[str, Any]) -> di
 
 def _restore_verdict(plain: Mapping[str, Any]) -> Verdict:
     fields = known_fields(Verdict, plain)
+    if "of_part" not in plain:  # The first two releases said these two things only in words.
+        fields["of_part"] = plain["name"].rpartition(": ")[0] or None
+        if "against the rest" in plain["hypotheses"]:
+            fields["ceiling"] = math.inf
     if span := plain.get("span"):
         fields["span"] = (_or(span[0], -math.inf), _or(span[1], math.inf))
     if trace := plain.get("trace"):

@@ -78,6 +78,12 @@ def test_a_mistake_bound_is_vacuous_until_there_are_more_rounds(read, rounds, wo
     assert (row[1].text, row[3].text) == ("updates ≤ 25", word)
 
 
+def test_a_conjecture_leads_whatever_its_name(read):
+    conjecture = {"name": "mine: at most 9", "value": 9, "limits": "mistakes"}
+    page = read(rounds=20, adversaries=["margin"], conjectures=[conjecture], **CLASSIFIER).page
+    assert "within the conjecture of 9" in page.headline[0]
+
+
 def test_a_lone_players_adversaries_share_a_figure(read):
     drawing = read(rounds=9, adversaries=["margin", "dyadic"], **CLASSIFIER).draw("Regret of")
     assert drawing.line("against dyadic")[1].tolist() == list(range(1, 10))
