@@ -42,20 +42,20 @@ class Driver:
         self.compiled = False
         self.snapshots: dict[int, Player] = {}
         self.t = 0
-        self._horizon = min(seating.game.rounds, stop_after or seating.game.rounds)
+        self.horizon = min(seating.game.rounds, stop_after or seating.game.rounds)
         self._chunk = _FIRST_CHUNK
         self._longest_chunk = max(1, _CHUNK_CELLS // seating.cells_per_round)
         self._previewed = 0
         self._program: Program | None = None
-        check_log_size(seating.game.lasting(self._horizon), seating.cells_per_round, log_every)
+        check_log_size(seating.game.lasting(self.horizon), seating.cells_per_round, log_every)
         thinned = log_every > 1 and sums_suffice(seating.game)
         self._thinned = ThinnedHistory(seating.terms, log_every) if thinned else None
 
     def run(self, snapshots: Iterable[int], progress: Callable[[int, int], None] | None) -> History:
-        pending = sorted({t for t in snapshots if 0 <= t <= self._horizon}, reverse=True)
+        pending = sorted({t for t in snapshots if 0 <= t <= self.horizon}, reverse=True)
         while True:
             first = self.t
-            room = self._horizon - first
+            room = self.horizon - first
             room = room if self._thinned is None else min(room, self._longest_chunk)
             self.sheet, self._curtain = self.seating.new_sheet(first, room)
             play = self._loop()
@@ -63,11 +63,11 @@ class Driver:
                 self._take_snapshot(pending)
                 self._play_chunk(play, min([first + room, *pending[-1:]]))
                 if progress is not None:
-                    progress(self.t, self._horizon)
+                    progress(self.t, self.horizon)
             self._take_snapshot(pending)
             if self._thinned is None:
                 return FullHistory(self.seating.terms, *self._logged(self.t))
-            last = self.sheet.ended or self.t == self._horizon
+            last = self.sheet.ended or self.t == self.horizon
             self._thinned.add(*self._logged(self.t - first), last)
             if last:
                 return self._thinned
@@ -85,7 +85,7 @@ class Driver:
         roots: tuple[Any, ...] = (*parts, self._curtain, self.sheet)
         if self._program is not None and self._program.move_to(roots):
             return self._program
-        worthwhile = self._horizon >= seating.player.compile_from
+        worthwhile = self.horizon >= seating.player.compile_from
         if worthwhile if self.wants_compiled is None else self.wants_compiled:
             layout = Layout(loop.play_rounds, roots)
             if not (obstacle := _why_interpreted(layout.uncompiled())):
@@ -139,12 +139,12 @@ class Driver:
         """Show the player its next block if that is due, and give the round where it ends."""
         seating = self.seating
         if seating.player.block <= 0 or seating.pool is None:
-            return self._horizon
+            return self.horizon
         if self._previewed <= self.t:
-            count = min(seating.player.block, self._horizon - self.t)
+            count = min(seating.player.block, self.horizon - self.t)
             rows = seating.adversary.shown_by().upcoming(self.t, count)
             if rows is None:
-                return self._horizon
+                return self.horizon
             with blame(f"{title(seating.player)}, in `preview`,"), np.errstate(all="ignore"):
                 seating.player.preview(seating.pool[rows])
             self._previewed = self.t + len(rows)

@@ -1,6 +1,5 @@
 """The entry point for one match."""
 
-import contextlib
 from collections.abc import Callable, Iterable
 
 from ..base.arguments import whole_number
@@ -54,10 +53,10 @@ def play(
         whole_number("stop_after", stop_after)
     snapshots = tuple(snapshots)
 
-    def new_driver(compiled: bool | None, walk: int = 0) -> Driver:
+    def new_driver(compiled: bool | None, walk: int = 0, most: int | None = stop_after) -> Driver:
         pairing = pair(game, player, adversary, rounds, None if stop_after else log_every)
         seating = Seating(pairing, streams_of(seed, repeat), walk)
-        return Driver(seating, compiled, log_every, stop_after)
+        return Driver(seating, compiled, log_every, most)
 
     def finish(driver: Driver) -> Match:
         history, walk = driver.run(snapshots, progress), 0
@@ -83,26 +82,16 @@ def play(
     return finish(driver)
 
 
-class _FarEnough(Exception):
-    pass
-
-
 def _fault_when_interpreted(
-    failed: Driver, error: StrategyError, new_driver: Callable[[bool], Driver]
+    failed: Driver, error: StrategyError, new_driver: Callable[..., Driver]
 ) -> StrategyError | None:
     """Compiled code has no traceback and cannot show a misshapen value, but a replay can."""
     last = int(failed.sheet.clock[0]) // STEPS
     raised = error.__cause__ is not None or isinstance(error, CompileError | Divergence)
     if not raised or last > _MAX_REPLAYED_FOR_A_TRACEBACK:
         return None
-
-    def stop_after_the_fault(played: int, horizon: int) -> None:
-        if played > last:
-            raise _FarEnough
-
     try:
-        with contextlib.suppress(_FarEnough):
-            new_driver(False).run([last + 1], stop_after_the_fault)
+        new_driver(False, most=min(last + 1, failed.horizon)).run((), None)
     except StrategyError as clearer:
         return clearer
     return None

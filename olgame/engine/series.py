@@ -59,7 +59,7 @@ class Series(Driver):
 
     def play(self, go_on: Callable[[], bool]) -> Stack | None:
         """None if not even one repeat could be played in this way."""
-        rounds, first = self._horizon, self.seating
+        rounds, first = self.horizon, self.seating
         self.sheet, self._curtain = first.new_sheet(0, rounds * len(self._repeats))
         outside = Outside(_read_later(first, self.conjectures))
         make, seen = _make(first), set[bytes | None]()
@@ -86,7 +86,7 @@ class Series(Driver):
 
     def _legal_repeats(self, first: Seating) -> int:
         """How many came before the first illegal move."""
-        self.sheet.first, steps = 0, loop.STEPS * self._horizon
+        self.sheet.first, steps = 0, loop.STEPS * self.horizon
         end = steps * len(self._seatings)
         with np.errstate(all="ignore"):
             illegal = faults.illegal_moves(first, self.sheet, self._curtain, 0, end)
@@ -140,13 +140,13 @@ class Series(Driver):
         self.sheet.tally = with_state(
             self.sheet.tally, player=seating.player, adversary=seating.adversary
         )
-        self.sheet.first = -self._horizon * len(self._seatings)
+        self.sheet.first = -self.horizon * len(self._seatings)
         was_compiled, play = self.compiled, self._loop()
         if self._seatings and self.compiled != was_compiled:
             self.compiled = was_compiled
             return False
         with np.errstate(all="ignore"):
-            play(0, self._horizon)
+            play(0, self.horizon)
         return not self.sheet.ended
 
 
