@@ -58,7 +58,7 @@ class Forecasts(Replayer, ForecastSource):
             self.sleeping = self.sleeping or game.sleeping
             blending = self.fitted(attrs.evolve(game, sleeping=self.sleeping).lasting(game.rounds))
             if game.loss_range is None:
-                self.remark(
+                self.note_on_range = (
                     "A player that tunes to the losses' range, as hedge does without `eta`, is told"
                     f" one measured on all the rows: 0 to {blending.loss_range[1]:.6g}."
                 )

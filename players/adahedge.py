@@ -17,6 +17,8 @@ class AdaHedge(Mixer):
     It follows the leaders while Δ is 0, and needs neither the horizon nor the losses' range.
     """
 
+    uses_range = False
+
     def start(self, game: olgame.PanelGame, rng: np.random.Generator) -> None:
         super().start(game, rng)
         self.log_k, self.gap = math.log(self.panel.size), 0.0

@@ -19,6 +19,8 @@ class BOA(Mixer):
     and is not claimed.
     """
 
+    uses_range = False
+
     def start(self, game: olgame.PanelGame, rng: np.random.Generator) -> None:
         super().start(game, rng)
         self.latest, self.roots, self.logs = np.zeros((3, self.panel.size))

@@ -19,6 +19,7 @@ class FollowTheLeader(olgame.Player):
     """
 
     exact_points = True
+    uses_range = False
 
     def refusal(self, game: olgame.Game) -> str | None:
         if isinstance(game, olgame.PanelGame):

@@ -18,6 +18,8 @@ class MLPoly(Mixer):
     is for another form, and is not claimed.
     """
 
+    uses_range = False
+
     def start(self, game: olgame.PanelGame, rng: np.random.Generator) -> None:
         super().start(game, rng)
         self.latest, self.squares = np.zeros((2, self.panel.size))

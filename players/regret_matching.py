@@ -16,6 +16,8 @@ class RegretMatching(Mixer):
     With `plus`, a regret that falls below 0 starts again from 0. It needs no step and no range.
     """
 
+    uses_range = False
+
     plus: bool = False
 
     def start(self, game: olgame.PanelGame, rng: np.random.Generator) -> None:

@@ -24,7 +24,7 @@ from .blindness import refuse_if_blind
 from .loop import Sheet
 from .pairing import Pairing, cells_per_round
 from .starting import start
-from .wholes import all_parts, counters_of, speaker_for, takes_sparse_rows
+from .wholes import all_parts, counters_of, speaker_for, takes_sparse_rows, with_parts
 
 Streams: TypeAlias = tuple[np.random.Generator, np.random.Generator]
 _EXACT_DYADIC_ROUNDS = 54
@@ -83,6 +83,8 @@ class Seating:
 
     def notes_on(self, played: Prefix) -> list[str]:
         notes = [*self.notes, *self.game.notes, *self.adversary.notes]
+        if self.player.uses_range:
+            notes += filter(None, (each.note_on_range for each in with_parts(self.adversary)))
         if self.signs is not None and not self.gets_points:
             notes.append(
                 "The player does arithmetic, so it saw the points rounded to float64, which is"

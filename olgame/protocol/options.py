@@ -55,6 +55,9 @@ class PlayerOptions(Strategy):
     object_inputs: bool = False
     """Whether it takes inputs that are not vectors, such as strings, in a linear game."""
 
+    uses_range: bool = True
+    """Whether it may tune itself to the game's `loss_range`."""
+
     compile_from: int = 0
     """By default a match of fewer rounds is interpreted, as compiling would not repay its cost."""
 
@@ -103,6 +106,9 @@ class AdversaryOptions(Strategy):
 
     notes: Sequence[str] = ()
     """Remarks for the result, such as how labels were mapped."""
+
+    note_on_range: str = ""
+    """One more, for a player that `uses_range`."""
 
     def settle(self, game: Any) -> Any:
         """The game with what this adversary knows filled in, such as `dim`. Asked first."""

@@ -36,6 +36,17 @@ def played(player, x, y, loss="square", **keys):
     return play(game, player, Replay(x, y), compiled=False)
 
 
+def test_only_a_player_that_may_use_the_measured_range_is_told_of_it():
+    def told(player, **keys):
+        match = play(Forecasting(**keys), player, Forecasts(), 20, compiled=False)
+        return any("range" in note for note in match.notes)
+
+    assert told(Hedge())
+    assert told(Ensemble([MLPoly(), FixedShare()]))
+    assert not any(map(told, [MLPoly(), BOA(), AdaHedge()]))
+    assert not told(Hedge(), loss_range=(0, 1e6))
+
+
 def test_a_blend_is_charged_its_own_error_and_not_the_mean_of_the_experts():
     match = played(Hedge(1.0), np.array([[0.0, 20.0]]), np.array([11.0]))
     assert (match.loss, match.comparator.loss) == (1, 81)
