@@ -41,8 +41,6 @@ class Trace(NamedTuple):
 
 
 _NO_TRACE = Trace(np.empty(0, np.int64), np.empty(0), np.empty(0))
-COUNTS = ("mistakes", "updates")
-"""A round adds at most 1 to these, unless a bound's `span` says otherwise."""
 _PLAIN = frozenset({str, int, bool, type(None)})
 
 
@@ -236,8 +234,8 @@ def final_figures(bound: Bound, final: Reading) -> dict[str, Any]:
 
 def _ceiling(bound: Bound, final: Reading) -> float | None:
     prefix, game = final.prefix, final.prefix.game
-    if bound.limits in COUNTS and bound.span:
-        return bound.span(prefix)[1]
+    if bound.limits == "updates" and bound.span:  # Without one, there is at most one a round.
+        return most if math.isfinite(most := float(bound.span(prefix)[1])) else None
     if bound.observed is not None or bound.limits != "regret":
         return None
     zero_one = game.kind == "thresholds" or getattr(game, "loss", None) == "zero-one"

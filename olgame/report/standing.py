@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
-from ..hindsight.verdicts import COUNTS, Verdict
+from ..hindsight.verdicts import Verdict
 from ..protocol.bounds import CONJECTURED
 from ..runs.batches import Verdicts
 from ..runs.columns import Columns
@@ -116,7 +116,7 @@ def lost_every_round(summary: Summary) -> bool:
 def _ceilings(verdicts: Verdicts) -> Any:
     """The most that could have been observed in each repeat."""
     most: Any = np.inf
-    if verdicts.lead.limits in COUNTS:
+    if verdicts.lead.limits in ("mistakes", "updates"):
         rounds = np.concatenate([batch.figures["rounds"] for batch, _ in verdicts.sources])
         most = rounds[~np.isnan(verdicts.floats("observed"))]
     return np.where(np.isnan(stated := verdicts.judged("ceiling")), most, stated)
