@@ -76,11 +76,16 @@ class Run:
         if self.planned <= _FEW_MATCHES:
             yield dumps(json_ready(self.as_dict()), indent=1) + "\n"
             return
-        head, tail = dumps(self._totals(), indent=1).split('"matches": [', 1)
+        head, tail = self._totals_as_json.split('"matches": [', 1)
         yield head + '"matches": ['
         for place, match in enumerate(self._each_match()):
             yield f"{',' * bool(place)}\n  {dumps(match.as_dict())}"
         yield f"\n {tail}\n"
+
+    @functools.cached_property
+    def _totals_as_json(self) -> str:
+        """Kept, as a run that is stored may be printed too."""
+        return json.dumps(self._totals(), allow_nan=False, indent=1)
 
     def _totals(self) -> dict[str, Any]:
         document = {

@@ -1,6 +1,7 @@
 """What a class's parameters are, and what their annotations ask for."""
 
 import collections
+import functools
 import inspect
 import sys
 import types
@@ -15,10 +16,12 @@ from .catalogue import BASES
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 # For a file that imports them only under TYPE_CHECKING.
 _USUAL_NAMES = {base.__name__: base for base in (*BASES.values(), Sequence)}
+# A sweep builds its strategies anew at each of its points.
+_signature = functools.lru_cache(256)(inspect.signature)
 
 
 def parameters_of(cls: type) -> dict[str, inspect.Parameter]:
-    return {n: p for n, p in inspect.signature(cls).parameters.items() if p.kind not in _VARIADIC}
+    return {n: p for n, p in _signature(cls).parameters.items() if p.kind not in _VARIADIC}
 
 
 def annotation_of(cls: Any, parameter: inspect.Parameter) -> Any:
