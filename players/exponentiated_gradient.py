@@ -9,18 +9,17 @@ from olgame import validators
 from olgame.spaces import Ball, Simplex
 
 from ._panels import exponential_weights
+from ._weights import InRegion
 
 
 @olgame.compiled
 @attrs.define
-class ExponentiatedGradient(olgame.Player):
+class ExponentiatedGradient(InRegion):
     """Plays the mean corner of the L1 ball or of the simplex, weighted by Hedge on the gradients.
 
     By default `eta` is tuned to the horizon: √(2·ln(K)/n)/G for K corners, where G bounds each
     coordinate of a gradient.
     """
-
-    needs = (olgame.ObjectiveGame,)
 
     eta: float | None = attrs.field(default=None, validator=validators.positive)
 
@@ -28,18 +27,13 @@ class ExponentiatedGradient(olgame.Player):
         return None if isinstance(game.region(), Ball | Simplex) else "it needs a ball or a simplex"
 
     def start(self, game: olgame.ObjectiveGame, rng: np.random.Generator) -> None:
-        self.objective, region = game.objective(), game.region()
+        super().start(game, rng)
+        region = self.region
         self.signed, self.ball = (True, region.radius) if isinstance(region, Ball) else (False, 1.0)
-        self.weights = region.centre
         self.totals, self.shares = np.zeros((2, region.dim * (1 + self.signed)))
         self.log_k = math.log(max(len(self.totals), 2))
         tuned = math.sqrt(2 * self.log_k / game.rounds) / game.gradient_bound(each_entry=True)
         self.step = self.eta or tuned
-
-    def predict(self, x: Any) -> Any:
-        return self.objective.predict(self.weights, x)
-
-    score = predict
 
     def update(self, x: Any, prediction: Any, outcome: Any) -> None:
         d, gradient = len(self.weights), self.objective.gradient(x, prediction, outcome)

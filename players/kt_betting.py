@@ -8,30 +8,26 @@ import olgame
 from olgame import add_scaled, dot, squared_norm
 from olgame.helpers import copy_into
 
+from ._weights import InRegion
+
 
 @olgame.compiled
 @attrs.define
-class KTBetting(olgame.Player):
+class KTBetting(InRegion):
     """Bets the share (Σ c)/t of its wealth on the coin c = -gradient/G, so it has no step to tune.
 
     Its weights are the bet, which may leave the game's region. Where the game takes only points of
     the region, it plays the nearest one.
     """
 
-    needs = (olgame.ObjectiveGame,)
     counters = ("steepest",)
 
     def start(self, game: olgame.ObjectiveGame, rng: np.random.Generator) -> None:
-        self.objective, self.region = game.objective(), game.region()
-        self.centre, self.weights = self.region.centre, self.region.centre
+        super().start(game, rng)
+        self.centre = self.region.centre
         self.bet, self.gradient, self.coins = np.zeros((3, self.region.dim))
         self.wealth, self.steepest, self.t, self.promised = 1.0, 0.0, 1, game.gradient_bound()
         self.confined = isinstance(game.prediction_space("score"), olgame.spaces.Region)
-
-    def predict(self, x: Any) -> Any:
-        return self.objective.predict(self.weights, x)
-
-    score = predict
 
     def update(self, x: Any, prediction: Any, outcome: Any) -> None:
         copy_into(self.gradient, self.objective.gradient(x, prediction, outcome))

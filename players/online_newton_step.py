@@ -6,18 +6,17 @@ import numpy as np
 import olgame
 
 from ._curvature import Curvature, size_refusal
+from ._weights import InRegion
 
 
 @olgame.compiled
 @attrs.define
-class OnlineNewtonStep(olgame.Player):
+class OnlineNewtonStep(InRegion):
     """Steps by M⁻¹g/β, where M sums the gradients' outer products, and projects in the M-norm.
 
     β = min(1/(4GD), α)/2 comes from the game's promises: D is the ball's diameter, G bounds the
     gradients, and the loss is α-exp-concave.
     """
-
-    needs = (olgame.ObjectiveGame,)
 
     def refusal(self, game: olgame.ObjectiveGame) -> str | None:
         region = game.region()
@@ -28,28 +27,23 @@ class OnlineNewtonStep(olgame.Player):
         return size_refusal(region.dim)
 
     def start(self, game: olgame.ObjectiveGame, rng: np.random.Generator) -> None:
-        self.objective, self.beta, region = game.objective(), _promised_beta(game), game.region()
-        self.ball, (self.weights, self.direction) = region.reach, np.zeros((2, region.dim))
-        self.curvature = Curvature(region.dim, 1 / (self.beta * 2 * self.ball) ** 2)
+        super().start(game, rng)
+        self.beta, self.direction = _promised_beta(game), np.zeros(self.region.dim)
+        self.curvature = Curvature(self.region.dim, 1 / (self.beta * 2 * self.reach) ** 2)
 
     def effort(self, game: olgame.Game) -> float:
         return (super().effort(game) + 6) ** 2 / 2
-
-    def predict(self, x: Any) -> Any:
-        return self.objective.predict(self.weights, x)
-
-    score = predict
 
     def update(self, x: Any, prediction: Any, outcome: Any) -> None:
         gradient = self.objective.gradient(x, prediction, outcome)
         self.curvature.add(gradient)
         self.curvature.solve(self.direction, gradient)
         olgame.add_scaled(self.weights, -1 / self.beta, self.direction)
-        self.curvature.project(self.weights, self.ball)
+        self.curvature.project(self.weights, self.reach)
 
     def guarantees(self, game: olgame.ObjectiveGame) -> list[olgame.Bound]:
         def value(prefix: olgame.Prefix) -> Any:
-            scale, d = self.beta * game.gradient_bound(prefix) * 2 * self.ball, len(self.weights)
+            scale, d = self.beta * game.gradient_bound(prefix) * 2 * self.reach, len(self.weights)
             return (1 + d * np.log1p(prefix.rounds * scale**2 / d)) / (2 * self.beta)
 
         def unless(prefix: olgame.Prefix) -> str | None:
@@ -57,7 +51,7 @@ class OnlineNewtonStep(olgame.Player):
             if flatness is None:
                 return "it needs an exp-concave loss: square, quadratic or logistic"
             if (
-                2 * self.beta * np.maximum(8 * self.ball * game.gradient_bound(prefix), flatness)
+                2 * self.beta * np.maximum(8 * self.reach * game.gradient_bound(prefix), flatness)
                 > 1 + 1e-9
             ):
                 return "β was tuned to the game's promises, and the inputs or labels are larger"
