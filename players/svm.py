@@ -93,10 +93,5 @@ class SVM(olgame.Player):
 
     def _stack(self, rows: list[Any]) -> Any:
         if isinstance(rows[0], olgame.SparseRow):
-            from scipy.sparse import csr_array
-
-            indices, values, dims = zip(*rows, strict=True)
-            starts = np.cumsum([0, *map(len, indices)])
-            entries = np.concatenate(values), np.concatenate(indices), starts
-            return csr_array(entries, shape=(len(rows), dims[0]))
+            return olgame.SparseRow.stacked(rows)
         return np.array(rows) if self.vectors else np.fromiter(rows, object)

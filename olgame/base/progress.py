@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import TypeAlias
 
-Listener: TypeAlias = Callable[[str, float], None]
+Progress: TypeAlias = Callable[[str, float], None]
 
 QUIET_SECONDS = 2.0
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
 
 
 @contextlib.contextmanager
-def listening(listener: Listener) -> Iterator[None]:
+def listening(listener: Progress) -> Iterator[None]:
     """Inside, `listener(activity, share done)` hears of work that has taken QUIET_SECONDS."""
     token = _listener.set(listener)
     try:

@@ -3,7 +3,7 @@
 These are the interpreted forms. `olgame.compiler.vector_loops` holds the compiled ones.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +18,15 @@ class SparseRow(NamedTuple):
     indices: Integers
     values: Floats
     dim: int
+
+    @staticmethod
+    def stacked(rows: Sequence["SparseRow"]) -> Any:
+        from scipy.sparse import csr_array
+
+        indices, values, dims = zip(*rows, strict=True)
+        starts = np.cumsum([0, *map(len, indices)])
+        entries = np.concatenate(values), np.concatenate(indices), starts
+        return csr_array(entries, shape=(len(rows), dims[0]))
 
 
 Row: TypeAlias = Floats | SparseRow

@@ -4,13 +4,13 @@ import contextlib
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ..base.asking import announced
+from ..base.progress import Progress
 from ..report.text import legible
 
-Progress = Callable[[str, float], None]
 """Is told what is going on, and the share of it that is done."""
 
 _SECONDS_BETWEEN_LINES = 10.0

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from ..base.errors import InputError
+from ..base.progress import Progress
 from . import output
 
 if TYPE_CHECKING:
@@ -59,9 +60,7 @@ class Pipeline(ABC):
     ] = False
 
     @abstractmethod
-    def work(
-        self, given: "Scenario", folder: "Folder | None", progress: output.Progress
-    ) -> Done: ...
+    def work(self, given: "Scenario", folder: "Folder | None", progress: Progress) -> Done: ...
 
     def wanted(self) -> list[str]:
         """The files that come last, so that one in the way is refused before any work."""

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..base.errors import InputError
-from .output import Progress, say
+from ..base.progress import Progress
+from .output import say
 from .pipeline import Done, Pipeline
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .output import Progress
+from ..base.progress import Progress
 from .pipeline import Done, Pipeline
 
 if TYPE_CHECKING:

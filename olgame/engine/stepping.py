@@ -214,7 +214,7 @@ class Stepper:
                 object.__setattr__(game, "rounds", self.t)
         transcript, losses, counters = log_on(self.sheet, self._curtain, seating, self.t)
         if self.sparse:
-            transcript = attrs.evolve(transcript, pool=_stacked(transcript.pool))
+            transcript = attrs.evolve(transcript, pool=SparseRow.stacked(transcript.pool))
         return Match(seating, FullHistory(seating.terms, transcript, losses, counters), False)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Stepper":
@@ -296,11 +296,3 @@ def _tables(sheet: loop.Sheet, curtain: Any) -> list[Any]:
     logs = inputs, sheet.predictions, sheet.outcomes, sheet.losses, getattr(curtain, "tape", None)
     tables = (getattr(tape, "writable", getattr(tape, "logged", None)) for tape in logs)
     return [sheet.tally.writable.T, *(table for table in tables if table is not None)]
-
-
-def _stacked(rows: Sequence[SparseRow]) -> Any:
-    from scipy.sparse import csr_array
-
-    places, values, dims = zip(*rows, strict=True)
-    starts = np.cumsum([0, *map(len, places)])
-    return csr_array((np.concatenate(values), np.concatenate(places), starts), (len(rows), dims[0]))

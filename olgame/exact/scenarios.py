@@ -91,12 +91,8 @@ def _dual(solution: Solution) -> dict[str, Any]:
 
 
 def _own_tree(reference: str, folder: Path) -> Tree:
-    file, _, name = reference.rpartition(":")
-    if not file.endswith(".py"):
-        raise InputError(f'tree: expected "file.py:function", not {reference!r}')
-    function = getattr(catalogue.load_file(catalogue.path_from(folder, file)), name, None)
-    if not callable(function):
-        raise InputError(f"tree: {file} has no function {name!r}")
+    with at("tree"):
+        function = catalogue.load_function(reference, folder)
 
     def tree(signs: tuple[int, ...]) -> Any:
         with blame(f"The tree {reference}"):

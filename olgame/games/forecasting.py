@@ -19,7 +19,7 @@ from ..base.vectors import copy_into, dot
 from ..protocol.game import Plays
 from ..protocol.losses import LOSSES, Loss, Percentage, Pinball
 from ..protocol.panel import Panel, spreads
-from ..protocol.referees import Referee
+from ..protocol.referees import Referee, ScoreReferee
 from ..protocol.transcript import Transcript
 from ..spaces import Numbers, Space, Vectors
 from .experts import NamedPanelGame
@@ -46,15 +46,6 @@ class _NotZero(Numbers):
 
     def __str__(self) -> str:
         return "a finite number other than 0, which has no percentage error"
-
-
-@compiled
-class _ErrorReferee(Referee):
-    def __init__(self, loss: Loss) -> None:
-        self.loss = loss
-
-    def charge(self, x: Any, prediction: Any, outcome: Any) -> Any:
-        return self.loss.value(prediction, outcome)
 
 
 @compiled
@@ -178,7 +169,7 @@ class Forecasting(NamedPanelGame):
         return _NotZero() if self.loss == "percentage" else Numbers()
 
     def rules(self, plays: Plays) -> Referee:
-        return _ErrorReferee(self.loss_function)
+        return ScoreReferee(self.loss_function)
 
     def known_panel(self) -> _Forecasters:
         draws = self.plays == "draw"

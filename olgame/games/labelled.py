@@ -14,13 +14,13 @@ from ..protocol.bounds import Bound
 from ..protocol.comparators import Comparator, Separation
 from ..protocol.game import Plays
 from ..protocol.losses import Loss, ZeroOne
-from ..protocol.referees import Referee
+from ..protocol.referees import Referee, ScoreReferee
 from ..protocol.transcript import Transcript
 from ..solvers.features import unavoidable_mistakes
 from ..solvers.rows import used_columns
 from ..spaces import Labels, Numbers, Space
 from .line import best_threshold, dyadic_separation
-from .linear import LinearGame, ScoreReferee
+from .linear import LinearGame
 from .mistake_bounds import radius_margin
 from .rademacher import sequential_rademacher
 from .vectors import comparator_from

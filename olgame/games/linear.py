@@ -16,7 +16,7 @@ from ..protocol.comparators import Comparator
 from ..protocol.game import Game, Plays
 from ..protocol.losses import Loss, loss_named, never_negative, solver_form
 from ..protocol.objective import Objective, ObjectiveGame
-from ..protocol.referees import Referee
+from ..protocol.referees import Referee, ScoreReferee
 from ..protocol.transcript import Transcript
 from ..solvers.losses import row_loss
 from ..spaces import Numbers, Space
@@ -28,15 +28,6 @@ if TYPE_CHECKING:
     from ..protocol.prefix import Prefix
 
 MAX_LEADER_ROUNDS = 5_000
-
-
-@compiled
-class ScoreReferee(Referee):
-    def __init__(self, loss: Loss) -> None:
-        self.loss = loss
-
-    def charge(self, x: Any, prediction: float, outcome: float) -> Any:
-        return self.loss.value(prediction, outcome)
 
 
 @compiled

@@ -14,6 +14,7 @@ from ..base.blame import blame, users_frames
 from ..base.components import overridden
 from ..base.errors import StrategyError
 from ..base.limits import check_memory
+from ..base.progress import Progress
 from ..checking.entropy import unseeded_lines
 from ..checking.shared_state import changed
 from ..engine.match import Match
@@ -31,7 +32,7 @@ from ..protocol.strategies import Adversary, Player
 from ..spaces import Choices, Labels, Nothing, Numbers, Space
 from .machines import Freezer
 from .paths import Reached, Table, moves_of
-from .result import Group, OutOfReach, Progress, Worst, replayed
+from .result import Group, OutOfReach, Worst, replayed
 from .watching import outside
 
 BUDGET = 1_000_000

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..base.components import with_state
+from ..base.progress import Progress
 from ..engine.match import Match
 from ..protocol.strategies import Player
-from .result import Group, Progress, Worst, replayed, within
+from .result import Group, Worst, replayed, within
 from .sdp import prove_by_sdp, upper_cut_short
 
 # How far inside the promises to look, as shares of the way to where radius and margin meet.

@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 
 from ..base.arrays import Floats
 from ..base.errors import InputError
+from ..solvers.conic import settings_for
 from .certificate import EXACT, Claim, Combination
 
 MOST_BYTES = 2 * 10**9
@@ -166,11 +167,7 @@ class Program:
 
 
 def _solved(problem: tuple[Any, ...], damping: float, progress: Callable[[float], None]) -> Any:
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_threads = False, 1
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-10
-    settings.static_regularization_constant = damping
-    solver = clarabel.DefaultSolver(*problem, settings)
+    solver = clarabel.DefaultSolver(*problem, settings_for(1e-10, damping))
     stops: list[BaseException] = []
 
     def report(state: Any) -> bool:

@@ -10,6 +10,7 @@ from ..base.arguments import check_instance, whole_number
 from ..base.components import with_state
 from ..base.errors import InputError
 from ..base.limits import check_rounds
+from ..base.progress import Progress
 from ..engine.match import Match
 from ..exact.solving import solve
 from ..games.classification import Classification
@@ -22,7 +23,7 @@ from . import sdp, tuning
 from .exhaustive import BUDGET, Tree
 from .horizons import Programs
 from .judging import Guarantee, Method, judge_all
-from .result import OutOfReach, Progress, replayed, within
+from .result import OutOfReach, replayed, within
 
 
 class Proof:

@@ -1,7 +1,7 @@
 """What a method of proof finds, and how it says that it cannot."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import attrs
 
@@ -15,7 +15,6 @@ from ..scenario.catalogue import find
 PRECISION = 1e-6
 """The share by which two ends may differ and be called equal, or a proved bound be missed."""
 
-Progress: TypeAlias = Callable[[str, float], None]
 """Is told what is going on, and the share of it that is done."""
 
 

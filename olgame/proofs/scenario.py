@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import validators
 from ..base.errors import InputError, OlgameError, StrategyError
+from ..base.progress import Progress
 from ..engine.match import Match
 from ..hindsight.verdicts import json_ready
 from ..protocol.panel import PanelGame
@@ -21,7 +22,7 @@ from ..search.replays import Files
 from . import sdp, tuning
 from .exhaustive import BUDGET
 from .proving import prove
-from .result import PRECISION, OutOfReach, Progress
+from .result import PRECISION, OutOfReach
 
 _HEADING = "# A worst case that `olgame prove` found. `olgame run` on this file replays it.\n"
 _PLAIN = ("rounds", "limits", "method", "lower", "upper", "exact", "dimension", "minimax")

@@ -11,6 +11,7 @@ import numpy as np
 from ..base.arguments import whole_number
 from ..base.arrays import Floats
 from ..base.errors import InputError
+from ..base.progress import Progress
 from ..engine.match import Match
 from ..engine.play import play
 from ..engine.wholes import declared_counters, with_parts
@@ -21,7 +22,7 @@ from ..protocol.losses import solver_form
 from ..protocol.strategies import Adversary, Player
 from . import certificate, sequences
 from .program import NEARBY, Program
-from .result import OutOfReach, Progress, Worst
+from .result import OutOfReach, Worst
 from .sequences import Rule
 from .tracing import Trace
 from .watching import Instructions, noting, untraced_line

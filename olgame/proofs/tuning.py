@@ -11,12 +11,12 @@ from ..base import intake
 from ..base.arrays import Floats
 from ..base.blame import blame
 from ..base.errors import InputError, suggest
+from ..base.progress import Progress
 from ..protocol.options import title
 from ..protocol.strategies import Player
 from ..scenario.annotations import annotation_of, options_of, parameters_of
 from ..scenario.keys import flatten
 from ..scenario.parameters import arguments_of
-from .result import Progress
 
 _FIRST_POINTS, _LATER_POINTS = 8, 40  # for each parameter
 

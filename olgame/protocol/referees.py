@@ -9,6 +9,7 @@ from ..base.arrays import read_only
 from ..base.components import Component, compiled
 from ..base.errors import InputError
 from ..spaces import Choices, Labels, Numbers, Space, Vectors
+from .losses import Loss
 
 
 class Now(NamedTuple):
@@ -35,6 +36,15 @@ class Referee(Component):
 
     def reveal_in(self, t: int, x: Any, prediction: Any, outcome: Any) -> Any:
         return self.reveal(prediction, outcome)
+
+
+@compiled
+class ScoreReferee(Referee):
+    def __init__(self, loss: Loss) -> None:
+        self.loss = loss
+
+    def charge(self, x: Any, prediction: float, outcome: float) -> Any:
+        return self.loss.value(prediction, outcome)
 
 
 def takes_now(method: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import attrs
 
 from ..base.errors import InputError, suggest
 from ..base.estimates import CONFIDENCE
+from ..base.progress import Progress
 from ..hindsight.betting import FALSE_ALARM
 from ..scenario import Scenario, build, catalogue, describe
 from ..scenario.cases import Entry
@@ -69,7 +70,7 @@ def plan(scenario: Scenario) -> list[Job]:
     return [job for point in scenario.sweep() for job in _jobs_at(scenario, point)]
 
 
-def measure(jobs: list[Job], progress: Callable[[str, float], None]) -> dict[str, Any]:
+def measure(jobs: list[Job], progress: Progress) -> dict[str, Any]:
     """The document that `--json` prints. `progress` is told the share of trials that are done."""
     trials, done = (
         sum(job.options["repeats"] * len(job.samples) for job in jobs),

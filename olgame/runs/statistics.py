@@ -124,9 +124,9 @@ def grouped(items: Iterable[T], key: Callable[[T], Any]) -> list[list[T]]:
     return list(groups.values())
 
 
-def regrets_in(notion: Columns, end: str = "loss") -> Floats:
-    """Each repeat's regret in one of a summary's `notions`, against this end of its comparator."""
-    return notion.floats("loss") - notion.floats(f"comparator.{end}")
+def regrets_in(notion: Columns) -> Floats:
+    """Each repeat's regret in one of a summary's `notions`."""
+    return notion.floats("loss") - notion.floats("comparator.loss")
 
 
 def by_urgency(bounds: Iterable[Verdicts]) -> list[str]:

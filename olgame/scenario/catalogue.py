@@ -124,6 +124,16 @@ def load_class(kind: str, folder: Path) -> Any:
     return getattr(module, name)
 
 
+def load_function(reference: str, folder: Path) -> Any:
+    if not (named := IN_A_FILE.fullmatch(reference)):
+        raise InputError(f'expected "file.py:function", not {reference!r}')
+    members, name = vars(load_file(path_from(folder, named[1]))), named[2][1:]
+    functions = {key: member for key, member in members.items() if callable(member)}
+    if name not in functions:
+        raise InputError(f"{named[1]} has no function {name!r}. {suggest(name, functions)}")
+    return functions[name]
+
+
 def _advice(role: str, kind: str) -> str:
     if kind.endswith(".py"):
         return f'Name its class too, as in "{kind}:Class".'

@@ -13,9 +13,9 @@ from ..protocol.bounds import CONJECTURED, Bound, Kind
 from ..protocol.game import Game
 from ..protocol.notions import Notion
 from . import catalogue
-from .neighbours import load_file
+from .catalogue import load_function
 from .parameters import at, build, build_kind, describe
-from .paths import IN_A_FILE, path_from
+from .paths import IN_A_FILE
 
 _FUNCTIONS = ("value", "observed", "unless", "span", "log10", "details")
 
@@ -124,10 +124,5 @@ def _field(key: str, given: Any, game: Game, folder: Path) -> Callable[[Any], An
 
 
 def _function(given: str | float, game: Game, folder: Path) -> Callable[[Any], Any]:
-    if not (named := IN_A_FILE.fullmatch(str(given))):
-        return Expression(str(given), game)
-    members, name = vars(load_file(path_from(folder, named[1]))), named[2][1:]
-    functions = {key: member for key, member in members.items() if callable(member)}
-    if name not in functions:
-        raise InputError(f"{named[1]} has no function {name!r}. {suggest(name, functions)}")
-    return functions[name]  # type: ignore[no-any-return]
+    text = str(given)
+    return load_function(text, folder) if IN_A_FILE.fullmatch(text) else Expression(text, game)

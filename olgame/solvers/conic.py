@@ -55,11 +55,6 @@ class Program:
         """The variables and multipliers, however far Clarabel got. P is its upper triangle."""
         import clarabel
 
-        settings = clarabel.DefaultSettings()
-        settings.verbose = False
-        settings.max_threads = 1
-        settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
-        settings.static_regularization_constant = self._damping
         entries = (np.concatenate(part) for part in zip(*self._entries, strict=True))
         solution = clarabel.DefaultSolver(
             _by_column((self.size, self.size), *quadratic),
@@ -67,9 +62,19 @@ class Program:
             _by_column((self._height, self.size), *entries),
             np.concatenate(self._bounds),
             self._cones,
-            settings,
+            settings_for(1e-12, self._damping),
         ).solve()
         return np.array(solution.x), np.array(solution.z)
+
+
+def settings_for(tolerance: float, damping: float) -> Any:
+    import clarabel
+
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads = False, 1
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
+    settings.static_regularization_constant = damping
+    return settings
 
 
 def triplets(x: Any) -> tuple[Any, Any, Floats]:
