@@ -1,14 +1,13 @@
 """Judges a claim about an expectation from independent runs, by betting against it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from ..base.errors import InputError
 from ..protocol.bounds import TOLERANCE
-from .verdicts import Verdict
 
 FALSE_ALARM = 1e-6
 _STAKES = np.array([0.01, 0.1, 0.5, 0.9])
@@ -66,14 +65,6 @@ class Wager:
         """Runs that each missed a bound or kept it, against a chance of a miss of `allowed`."""
         self._sign = 1.0  # Misses count against a lower bound as against any other.
         self.add([[bool(miss)] for miss in missed], allowed, (0.0, 1.0))
-
-    def add_verdicts(self, verdicts: Sequence[Verdict]) -> None:
-        """Runs of a bound with a probability, or in expectation."""
-        if (probability := verdicts[0].probability) is not None:
-            self.add_misses((verdict.missed_at for verdict in verdicts), 1 - probability)
-        else:
-            ends = [(v.observed, v.observed_at_most, v.value) for v in verdicts]
-            self.add_last_rounds(*zip(*ends, strict=True), spans=[v.span for v in verdicts])
 
     def promising(self, most_runs: float = math.inf) -> bool:
         """Whether it is undecided, and could be won in time at a pace well above that so far."""

@@ -191,7 +191,8 @@ def _ratio(ratio: float | None, error: float | None) -> Cell:
 
 def _trace_chart(title: str, said: str, finding: Finding, played: Finding, broken: bool) -> Chart:
     trace, judged = played["trace"], played if broken else finding
-    lines = [Line(finding["player"], trace["rounds"], trace["observed"], owner=0)]
+    player = played["player"]["kind"] if "player" in played else finding["player"]
+    lines = [Line(player, trace["rounds"], trace["observed"], owner=0)]
     end = (trace["rounds"][-1], judged["observed"])
     if finding["in_expectation"]:
         said += " The bound is on the mean, and the line is one run of many."
@@ -230,9 +231,8 @@ def _counterexample(finding: Finding) -> Iterator[Block]:
     lead = f"{player} breaks {claim}."
     if _is_lower(finding):
         keys = [f"{key} = {_move(value)}" for key, value in played["player"].items()]
-        lead = (
-            f"{player} escapes {claim} of {finding['adversary']}.\nThe player is {', '.join(keys)}."
-        )
+        lead = f"{played['player']['kind']}{settings(finding['sweep'])} escapes {claim}"
+        lead += f" of {finding['adversary']}.\nThe player is {', '.join(keys)}."
     yield from remarks([f"{lead}\n{said}{_pattern(played)}"])
     yield from _sequence(f"A counterexample to {_whose(finding)}", said, finding, played)
     if finding["replay"]:

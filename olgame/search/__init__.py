@@ -1,1 +1,1 @@
-"""Searches for the sequence that comes closest to breaking a guarantee."""
+"""Searches for the opponent that comes closest to breaking a bound."""

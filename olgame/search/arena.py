@@ -1,149 +1,95 @@
-"""What the search may play against one player in one game, and where it starts."""
+"""All that the search needs to know of the side that it plays."""
 
-import itertools
-from collections.abc import Sequence
-from typing import Any
+import abc
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import attrs
 import numpy as np
 
-from ..base.errors import InputError, StrategyError
+from ..base.errors import InputError
 from ..engine.match import Match
-from ..engine.pairing import Pairing
-from ..engine.play import play
-from ..protocol.game import Game
+from ..protocol.bounds import Bound
 from ..protocol.options import title
 from ..protocol.strategies import Adversary, Player
-from ..spaces import Labels, Numbers, Vectors
-from .faults import how_to_repeat
-from .openings import Openings
-from .scripts import Script
-from .supplies import UNPROMISED_SIZE, Extent
+
+if TYPE_CHECKING:
+    from .shrinking import Shrinker
+    from .trials import Trial
 
 MAX_ROUNDS = 10_000
-MAX_CELLS = 1_000_000
-_TRIAL_ROUNDS = 50
+
+Candidate: TypeAlias = Any
+"""An opponent for some rounds, which `len` counts. `[:t]` is the same one stopped after t, and the
+lower its `intricacy`, the easier it is to read."""
 
 
-class Arena(Openings):
-    def __init__(
-        self, game: Game, player: Player, rounds: int, seed: int, start: Sequence[Adversary]
-    ) -> None:
-        self.game: Any = game.completed()
-        self.player, self.horizon, self.seed, self.start = player, rounds, seed, start
-        super().__init__(self.game)
+class Arena(abc.ABC):
+    """The opponents of one strategy in one game."""
+
+    lower: bool
+    """Whether that strategy is an adversary, whose bounds are broken from below."""
+    game: Any
+    declared: dict[str, Bound]
+
+    def __init__(self, claimant: Player | Adversary, rounds: int, seed: int) -> None:
         self.refuse_if_too_long(rounds)
-        # Only a match tells what a player plays and promises, as `start` may decide both.
-        self.first_script = self.random(np.random.default_rng(0), min(rounds, _TRIAL_ROUNDS))
-        self.first, again = (self.play(self.first_script, compiled=False) for _ in range(2))
-        if not np.array_equal(self.first.losses, again.losses):
-            raise InputError(
-                f"{title(player)} played one sequence differently twice with the same seed, so no"
-                " finding could be replayed. Take all randomness from the `rng` that `start` gets,"
-                " and set all state there. `olgame check` can tell which is at fault."
-            )
-        started = self.first.player
-        self.pairing = Pairing(self.first.game.lasting(rounds), started, self.first.adversary, [])
-        self.sights = _sights(self.game, started)
-        self.could_probe = _scores_vectors(self.game, started)
-        self.probes = self.could_probe and type(started).score is not Player.score
+        self.claimant, self.horizon, self.seed = claimant, rounds, seed
+
+    @abc.abstractmethod
+    def play(self, candidate: Candidate, compiled: bool | None, seed: int, repeat: int) -> Match:
+        """One run."""
+
+    @abc.abstractmethod
+    def claims(self, match: Match) -> dict[str, Bound]:
+        """Asked of each match, since a declared bound may read the claimant's state."""
+
+    @abc.abstractmethod
+    def plain_openings(self, rng: np.random.Generator) -> Iterable[Candidate]:
+        """The few that are always worth trying."""
+
+    @abc.abstractmethod
+    def mixed_opening(self, rng: np.random.Generator) -> Candidate:
+        """One of all the others."""
+
+    @abc.abstractmethod
+    def mutator(self, rng: np.random.Generator) -> Callable[["Trial"], Candidate]:
+        """The steps of a climb."""
+
+    @abc.abstractmethod
+    def simplify(self, shrinker: "Shrinker") -> None:
+        """Offer it plainer candidates."""
+
+    @abc.abstractmethod
+    def written(self, candidate: Candidate) -> dict[str, Any]:
+        """A counterexample's `player`, `adversary` and `pattern`, and the opponent's `table`."""
+
+    def sort_of(self, candidate: Candidate) -> Hashable:
+        """Of each sort, only the best is climbed from."""
+        return id(candidate)
+
+    def is_lucky(self, candidate: Candidate) -> bool:
+        """Whether its result turns on coins that are new in each trial."""
+        return False
+
+    def notes(self) -> list[str]:
+        return []
 
     def refuse_if_too_long(self, rounds: int) -> None:
-        spaces = self.game.input_space(), self.game.outcome_space()
-        cells = rounds * sum(getattr(space, "dim", 1) for space in spaces)
-        if rounds > MAX_ROUNDS or cells > MAX_CELLS:
+        if rounds > MAX_ROUNDS:
             raise InputError(
-                f"the search plays thousands of matches, so its limits are {MAX_ROUNDS:,} rounds"
-                f" and {MAX_CELLS:,} numbers in a sequence; this one has {rounds:,} and {cells:,}."
+                f"the search plays thousands of matches, so its limit is {MAX_ROUNDS:,} rounds."
                 " Try rounds = 50"
             )
 
-    def play(
-        self, script: Script, compiled: bool | None, seed: int | None = None, repeat: int = 0
-    ) -> Match:
-        chosen = self.seed if seed is None else seed
-
-        def played(script: Script, compiled: bool | None = False) -> Match:
-            sides = self.player, self.scripted(**script.parameters())
-            return play(self.game, *sides, self.horizon, chosen, repeat=repeat, compiled=compiled)
-
-        try:
-            return played(script, compiled)
-        except StrategyError as error:
-            settings = f"rounds = {self.horizon}, seed = {chosen}"
-            settings += f", repeats = {repeat + 1}" * (repeat > 0)
-            recipe = how_to_repeat(played, script, settings)
-            raise StrategyError(f"{error}{recipe}") from error.__cause__
-
-    def notes(self) -> list[str]:
-        notes = [
-            f"The game promises no {'radius' if supply.shape else 'label_range'}, so {side}s"
-            f" of any size up to {UNPROMISED_SIZE:g} were allowed."
-            for side, supply in self.supplies.items()
-            if isinstance(supply, Extent) and not supply.promised
-        ]
-        if self.could_probe and not self.probes:
-            notes.append(
-                f"{type(self.player).__name__} has no `score(x)`, so the search had to guess its"
-                " weights. If `predict` changes nothing, add `score = predict` to the class."
+    def refuse_unless_repeated(self, match: Match, again: Match) -> None:
+        if not alike(match, again):
+            raise InputError(
+                f"{title(self.claimant)} played differently twice with the same seed, so no"
+                " finding could be replayed. Take all randomness from the `rng` that `start` gets,"
+                " and set all state there. `olgame check` can tell which is at fault."
             )
-        return notes
-
-    def recorded(self, adversary: Adversary) -> Script:
-        """The sequence that any adversary plays against the player, again if it ends early."""
-        match = play(self.game, self.player, adversary, self.horizon, self.seed, compiled=False)
-        script = self.first_script.as_played(match)[np.arange(self.horizon) % match.rounds]
-        return attrs.evolve(script, reads=self.sights[0])
-
-    def plain_openings(self, rng: np.random.Generator) -> list[Script]:
-        """A script for each way of making the same moves in every round, in a random order."""
-        scripts = []
-        hidden = [True] if self.margin else [False, True][: 1 + self.separable]
-        for reads, separated, *moves in itertools.product(
-            self.sights, hidden, *self.moves.values()
-        ):
-            if separated and moves[1] != "given":
-                continue
-            script = self._dressed(self.random(rng, self.horizon), reads, separated, rng)
-            for side, move in zip(self.moves, moves, strict=True):
-                if side in script.sides:
-                    script = script.edited(side, slice(None), moves=move)
-            scripts.append(script)
-        return [scripts[place] for place in rng.permutation(len(scripts))]
-
-    def mixed_opening(self, rng: np.random.Generator) -> Script:
-        script = self.patterned(rng, self.horizon, 4.0 ** rng.uniform(-1, 1))
-        separated = bool(self.margin) or (self.separable and rng.random() < 0.5)
-        return self._dressed(script, str(rng.choice(self.sights)), separated, rng)
-
-    def _dressed(self, script: Script, reads: str, separated: bool, rng: Any) -> Script:
-        script = self.separated(rng, script) if separated else script
-        return attrs.evolve(script, reads=reads, probes=self.probes and reads != "nothing")
 
 
-def _sights(game: Any, player: Player) -> list[str]:
-    """The values of the adversary's `reads` that make sense against this player."""
-    outcomes, predictions = game.outcome_space(), game.prediction_space(player.plays)
-    width = getattr(predictions, "dim", getattr(predictions, "count", None))
-    if isinstance(outcomes, Vectors):
-        comparable = width == outcomes.dim and (
-            player.plays == "draw" or isinstance(predictions, Vectors)
-        )
-    else:
-        comparable = player.plays != "draw" or width or isinstance(predictions, Labels | Numbers)
-    if not comparable:
-        return ["nothing"]
-    if player.plays != "draw":
-        return [player.plays]
-    # A guarantee for oblivious adversaries does not apply to the others, which then drop out.
-    announced = ["mean"] if hasattr(player, "distribution") else []
-    return ["nothing", "last-draw", "recalled-draw", *announced]
-
-
-def _scores_vectors(game: Any, player: Player) -> bool:
-    return (
-        isinstance(game.input_space(), Vectors)
-        and player.plays != "draw"
-        and isinstance(game.prediction_space(player.plays), Numbers)
-        and not (player.exact_points and game.has_points)
-    )
+def alike(one: Match, other: Match) -> bool:
+    moves = [(match.losses, match.transcript.outcomes) for match in (one, other)]
+    return all(np.array_equal(a, b) for a, b in zip(*moves, strict=True) if a.dtype != object)

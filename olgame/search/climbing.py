@@ -1,111 +1,90 @@
 """Hill-climbing from the best openings. Every choice follows from the seed and the budget."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable
 
-import attrs
 import numpy as np
 
-from .evidence import Examiner
-from .mutations import Mutator
-from .patterns import stretches
-from .scripts import Script
+from .arena import Candidate
 from .trials import Bench, Trial
 
+LONG = 200
 _CLIMBERS = 4
 _AFTER_A_BREACH = 100
-_LENGTHS = [1, *(round(1.6**power) for power in range(1, 20))]
-_LONG, _REHEARSAL = 200, 4  # A long search is first rehearsed on a quarter of the rounds.
 
 
 class Climber:
     def __init__(self, bench: Bench, rng: np.random.Generator) -> None:
-        self.bench, self.rng = bench, rng
-        self.examine = Examiner(bench)
+        self.bench, self.arena, self.rng = bench, bench.arena, rng
         self._last_unbroken = 0
-        self._mutate = Mutator(bench.arena, rng)
+        self._mutate = self.arena.mutator(rng)
 
-    def to_the_horizon(self, budget: int, leads: list[Script]) -> list[Trial]:
-        """Where the climbs ended and began, with the best first. `leads` may have any length."""
-        end, arena = self.bench.spent + budget, self.bench.arena
-        if arena.horizon > _LONG and not leads and budget >= 100 * self.bench.repeats:
-            with self.bench.lasting(arena.horizon // _REHEARSAL):
-                leads = self.leads(self.to_the_horizon(budget // _REHEARSAL, []))
-        openings = []
-        for place, script in enumerate(map(arena.recorded, arena.start)):
-            openings += (legal := self.survey([script], 0))
-            note = f"start[{place}] breaks a promise or a hypothesis, and was left out."
-            self.bench.notes += [note] * (not legal and note not in self.bench.notes)
-        # Every lead is tried in one way before any is tried in another.
-        ways = itertools.zip_longest(*(stretches(lead, arena.horizon) for lead in leads))
-        openings += self.survey(filter(None, itertools.chain(*ways)), budget // 3)
-        budget = end - self.bench.spent
-        openings += self.survey(arena.plain_openings(self.rng), budget // 3)
+    def finalists(self, budget: int, tried: Iterable[Trial] = ()) -> list[Trial]:
+        """Where the climbs ended and began, with the best first."""
+        bench, arena, end = self.bench, self.arena, self.bench.spent + budget
+        # Any built-in player may be the one that escapes, so none is passed over.
+        share = budget if arena.lower else budget // 3
+        openings = [*tried, *self.survey(arena.plain_openings(self.rng), share)]
+        if arena.lower and bench.breach:
+            return self._leaders(openings)
         mixed = iter(lambda: arena.mixed_opening(self.rng), None)
-        openings += self.survey(mixed, budget // 3)
+        openings += self.survey(mixed, min(budget // 3, end - bench.spent))
         if not openings:
-            openings = self.survey(mixed, (end - self.bench.spent) // 2)
-        starts = climbers = _best(openings, _CLIMBERS)
+            openings = self.survey(mixed, (end - bench.spent) // 2)
+        starts = climbers = self._leaders(openings)
         retired: list[Trial] = []
         # Each stage drops the worse half of the climbers.
         for stages_left in range(len(climbers).bit_length(), 0, -1):
-            share = (end - self.bench.spent) // (stages_left * len(climbers))
-            ranked = _best([self.climb(trial, share) for trial in climbers], len(climbers))
-            kept = len(ranked) // 2
-            climbers, retired = ranked[:kept], ranked[kept:] + retired
+            share = (end - bench.spent) // (stages_left * len(climbers))
+            ended = ranked(self.climb(trial, share) for trial in climbers)
+            kept = len(ended) // 2
+            climbers, retired = ended[:kept], ended[kept:] + retired
         return retired + [start for start in starts if start not in retired]
 
-    def leads(self, finalists: list[Trial]) -> list[Script]:
-        """What is worth stretching: the best scripts, and the sequence that the best came to."""
-        played = [(t.script.as_played(t.match), t.script.reads) for t in finalists[:1]]
-        fixed = [attrs.evolve(script, reads=reads) for script, reads in played]
-        return [trial.script for trial in finalists[:2]] + fixed
-
-    def short_of_it(self, leads: list[Script], budget: int) -> Iterator[Trial]:
-        """The best found for each of some shorter lengths, from the shortest up."""
-        lengths = [length for length in _LENGTHS if length < self.bench.arena.horizon]
-        for length in lengths:
-            if self.bench.breach is not None and len(self.bench.breach) <= length:
-                return
-            if (best := self.at_length(length, leads, budget // len(lengths))) is not None:
-                yield best
-
-    def at_length(self, length: int, leads: list[Script], budget: int) -> Trial | None:
+    def survey(self, candidates: Iterable[Candidate], budget: int) -> list[Trial]:
+        """The best legal ones among as many as the budget allows, and at least one."""
         end = self.bench.spent + budget
-        if budget < self.bench.repeats:
-            return None
-        scripts = [*leads, *self.bench.arena.plain_openings(self.rng)]
-        tried = self.survey((script[:length] for script in scripts), budget // 3)
-        return self.climb(_best(tried, 1)[0], end - self.bench.spent) if tried else None
-
-    def survey(self, scripts: Iterable[Script], budget: int) -> list[Trial]:
-        """The legal ones among as many of the scripts as the budget allows, and at least one."""
-        end = self.bench.spent + budget
-        legal: list[Trial] = []
-        for script in scripts:
-            trial = self.bench.measure(script)
-            if self.bench.legal(trial):
-                legal = _best([*legal, trial], _CLIMBERS)
-                if trial is legal[0] or trial.verdicts[0].status == "violated":
+        leaders: list[Trial] = []
+        for candidate in candidates:
+            trial = self.bench.measure(candidate)
+            if trial and self.bench.legal(trial):
+                leaders = self._leaders([*leaders, trial])
+                if trial is leaders[0] or trial.verdicts[0].status == "violated":
                     self.bench.scan(trial)
-            if not self._goes_on(script, end):
+            if not self._goes_on(candidate, end):
                 break
-        return legal
+        return leaders
 
     def climb(self, best: Trial, budget: int) -> Trial:
-        end = self.bench.spent + budget
-        while self._goes_on(best.script, end):
-            best = self.bench.better(self.bench.measure(self._mutate(best)), best)
+        bench, end = self.bench, self.bench.spent + budget
+        while self._goes_on(best.candidate, end):
+            trial = bench.measure(self._mutate(best))
+            if trial and self.arena.is_lucky(trial.candidate):
+                # Both were chosen before these coins, and sharing them makes the duel fair.
+                best = bench.measure(best.candidate, trial.seed) or trial
+            # A tie goes to the newcomer, so as to cross plateaus.
+            if not trial or trial.rank < best.rank or not bench.legal(trial):
+                continue
+            if trial.rank[0] > best.rank[0] or trial.verdicts[0].status != best.verdicts[0].status:
+                bench.scan(trial)
+            best = trial
         return best
 
-    def _goes_on(self, script: Script, end: int) -> bool:
-        """Long matches are dear, so few are played once the bound is broken."""
+    def _leaders(self, trials: Iterable[Trial]) -> list[Trial]:
+        firsts: dict[Hashable, Trial] = {}
+        for trial in ranked(trials):
+            firsts.setdefault(self.arena.sort_of(trial.candidate), trial)
+        return list(firsts.values())[:_CLIMBERS]
+
+    def _goes_on(self, candidate: Candidate, end: int) -> bool:
+        """Once the bound is broken, only short scripts are cheap enough to go on improving."""
         bench = self.bench
         if bench.breach is None or bench.unbounded:
             self._last_unbroken = bench.spent
-        settled = len(script) > _LONG and bench.spent > self._last_unbroken + _AFTER_A_BREACH
-        return bench.spent + bench.repeats <= end and not settled
+        elif self.arena.lower:
+            return False
+        settled = len(candidate) > LONG and bench.spent > self._last_unbroken + _AFTER_A_BREACH
+        return bench.spent + bench.cost <= end and not settled
 
 
-def _best(trials: list[Trial], count: int) -> list[Trial]:
-    return sorted(trials, key=lambda trial: trial.rank, reverse=True)[:count]
+def ranked(trials: Iterable[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: trial.rank, reverse=True)

@@ -1,9 +1,13 @@
-"""Decides whether a script breaks a bound, in a way that `olgame run` will repeat."""
+"""Decides whether a candidate breaks a bound, in a way that `olgame run` will repeat."""
+
+import itertools
 
 import attrs
 
-from ..hindsight.betting import UnsoundBet, Wager
-from .scripts import Script
+from ..base.errors import NotApplicable
+from ..hindsight.betting import UnsoundBet
+from .arena import Candidate
+from .betting import bet
 from .trials import Bench, Trial
 
 _BATCH = 50
@@ -11,59 +15,38 @@ _BATCH = 50
 _MOST_TESTS = 1_000
 
 
-@attrs.frozen(eq=False)
-class Breach:
-    """A trial that ends in a violation, and how to play it again."""
+def replayed(bench: Bench, candidate: Candidate, seed: int | None = None) -> Trial | None:
+    """A trial that breaks the bound in its last round, if one match can."""
+    trial = bench.measure(candidate, seed)
+    if not trial or not bench.legal(trial):
+        return None
+    verdict = trial.match.check(trial.bound)
+    if verdict.violated_at is None:
+        return None
+    if verdict.violated_at < trial.match.rounds:
+        # The last round is the one prefix that every later check is sure to look at.
+        return replayed(bench, candidate[: verdict.violated_at], trial.seed)
+    luck = ", in a match of chance. A claim about the mean needs in_expectation"
+    return attrs.evolve(trial, reason=f"{verdict.reason}{luck * bench.arena.is_lucky(candidate)}")
 
-    trial: Trial
-    reason: str | None
-    seed: int
-    compiled: bool | None
 
+def bet_on(bench: Bench, candidate: Candidate, most_runs: int = 2_000) -> Trial | None:
+    """The same for a bound that takes many."""
+    seed, bench.bets = bench.fresh_seed(), bench.bets + 1
+    if bench.bets > _MOST_TESTS:
+        return None
 
-class Examiner:
-    def __init__(self, bench: Bench) -> None:
-        self.bench = bench
-        self.most_repeats = 2_000
-        self._tests = 0
+    def run(repeat: int) -> Trial:
+        trial = bench.run(candidate, seed, repeat)
+        if repeat % _BATCH == 0 and not bench.legal(trial):
+            raise NotApplicable
+        return trial
 
-    def __call__(self, script: Script) -> Breach | None:
-        return self._bet_on(script) if self.bench.bound.needs_repeats else self._replay(script)
-
-    def fresh_seed(self) -> int:
-        """One that the search has not chosen its scripts on."""
-        self._tests += 1
-        return self.bench.arena.seed + self._tests
-
-    def _replay(self, script: Script) -> Breach | None:
-        bench = self.bench
-        trial = bench.measure(script)
-        if not bench.legal(trial):
-            return None
-        verdict = bench.judge(trial.match, None)
-        if verdict.violated_at is None:
-            return None
-        if verdict.violated_at < len(script):
-            # The last round is the one prefix that every later check is sure to look at.
-            return self._replay(script[: verdict.violated_at])
-        return Breach(trial, verdict.reason, bench.arena.seed, bench.compiled)
-
-    def _bet_on(self, script: Script) -> Breach | None:
-        seed = self.fresh_seed()
-        if self._tests > _MOST_TESTS:
-            return None
-        batches: list[Trial] = []
-        wager = Wager(_MOST_TESTS)
-        while not batches or wager.promising(self.most_repeats):
-            batches.append(self.bench.measure(script, range(wager.runs, wager.runs + _BATCH), seed))
-            if not self.bench.legal(batches[-1]):
-                return None
-            try:
-                wager.add_verdicts(batches[-1].verdicts)
-            except UnsoundBet:
-                return None
-        if wager.refuted is None:
-            return None
-        verdicts = [verdict for batch in batches for verdict in batch.verdicts]
-        trial = self.bench.trial(script, batches[0].match, verdicts)
-        return Breach(trial, str(wager), seed, self.bench.compiled)
+    try:
+        trial, refuted = bet(map(run, itertools.count()), _BATCH, _MOST_TESTS, most_runs)
+    except NotApplicable:
+        return None
+    except UnsoundBet as why:
+        bench.unsound = str(why)
+        return None
+    return None if refuted is None else trial

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import statistics
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,23 +18,18 @@ from ..protocol.prefix import Prefix
 from ..protocol.strategies import Adversary, Player
 from .arena import Arena
 from .climbing import Climber
-from .escape.search import escape
-from .findings import Counterexample, Finding, claim_of
-from .patterns import written
-from .rates import MATCHES_TO_LOOK_FURTHER, growth, note_if_rising
-from .scripts import Script
-from .shrinking import Shrinker
+from .findings import Finding
+from .players.arena import Players
+from .rulings import estimated, ruling
+from .sequences.arena import Sequences
+from .sequences.lengths import at_every_length
+from .sequences.rates import MATCHES_TO_LOOK_FURTHER, across, note_if_rising
 from .targets import chosen
-from .trials import Bench, Trial, guarantees_of
+from .trials import BUDGET, Bench
 
-BUDGET = 2_000
 LEAST_BUDGET = 50
-_SHARE_OF_SHORTER_SEQUENCES = 0.25
 _MOST_DIMENSIONS = 64
 _DEARER = 3  # to compile, as the scripted adversary has many tactics
-_REPEATS_TO_CHOOSE = 50
-_REPEATS_TO_ESTIMATE = 400
-_ROUNDS_TRACED = 100
 
 
 def falsify(
@@ -80,36 +74,42 @@ def falsify(
             raise InputError(f"{name} must be a list, not {given!r}")
     if generators.is_generator(player):
         player = generators.adversary(player)
+    lengths = sorted({whole_number("horizons", n) for n in lists["horizons"]})
     if isinstance(player, Adversary):
         if horizons is not None or len(start) or compiled:
             raise InputError("`horizons`, `start` and `compiled` are for searches against a player")
-        return [*escape(game, player, rounds, seed, bound, conjectures, budget, progress)]
-    check_instance(player, Player)
-    lengths = sorted({whole_number("horizons", n) for n in lists["horizons"]})
-    if horizons is not None and len(lengths) < 2:
-        raise InputError("a rate needs at least two different `horizons`, such as [100, 400, 1600]")
-    arena = Arena(game, player, max(lengths, default=rounds), seed, start)
+        arena: Players | Sequences = Players(game, player, rounds, seed)
+    else:
+        check_instance(player, Player)
+        if horizons is not None and len(lengths) < 2:
+            raise InputError(
+                "a rate needs at least two different `horizons`, such as [100, 400, 1600]"
+            )
+        arena = Sequences(game, player, max(lengths, default=rounds), seed, start)
     report = progress or (lambda name, spent: None)
-    declared = guarantees_of(arena.first)
-    measured = lengths and not (declared or bound or len(conjectures))
-    targets = {} if measured else chosen(player, arena.game, declared, bound, conjectures)
-    matches = budget * max(len(targets), 1)
-    if compiled is None and not worth_compiling(arena.pairing, matches, _DEARER):
-        compiled = False
+    measured = lengths and not (arena.declared or bound or len(conjectures))
+    targets = {} if measured else chosen(player, arena.game, arena.declared, bound, conjectures)
 
     def search_in(
         arena: Arena, budget: int, name: str, target: Bound | str, bounded: bool
     ) -> Finding:
-        bench = Bench(arena, target, compiled, functools.partial(report, name))
+        bench = Bench(arena, target, budget, compiled, functools.partial(report, name))
         climber = Climber(bench, np.random.default_rng(seed))
-        if lengths:
-            figures = _across(lengths, climber, budget, bounded)
-        else:
-            figures, finalists = _search(climber, budget - MATCHES_TO_LOOK_FURTHER, [])
-            if figures["status"] == "not-refuted" and not bench.bound.needs_repeats:
-                note_if_rising(name, finalists[0], bench)
-        figures |= claim_of(bench.bound)
-        return Finding(name=name, matches_played=bench.spent, notes=bench.notes, **figures)
+        figures = (
+            across(lengths, climber, budget, bounded) if lengths else _search(name, climber, budget)
+        )
+        notes = bench.notes + [
+            f"{len(bench.faults):,} of the matches failed and were left out, the first {fault}"
+            for fault in bench.faults[:1]
+        ]
+        figures = {"bound": bench.bound} | figures
+        return Finding(name=name, matches_played=bench.spent, notes=notes, **figures)
+
+    if isinstance(arena, Players):
+        return [search_in(arena, budget, *target, True) for target in targets.items()]
+    matches = budget * max(len(targets), 1)
+    if compiled is None and not worth_compiling(arena.pairing, matches, _DEARER):
+        compiled = False
 
     def search(name: str, target: Bound | str, bounded: bool = True) -> Finding:
         found, notes = [search_in(arena, budget, name, target, bounded)], []
@@ -117,7 +117,9 @@ def falsify(
             if found[-1].status == "violated":
                 break
             try:
-                wider = Arena(game.with_defaults(dim=dim), player, arena.horizon, seed, start)
+                wider = Sequences(
+                    game.with_defaults(dim=dim), arena.player, arena.horizon, seed, start
+                )
                 found += [search_in(wider, max(budget // 4, LEAST_BUDGET), name, target, bounded)]
             except (InputError, StrategyError) as error:
                 notes += [f"The search in {dim} dimensions stopped: {str(error).splitlines()[0]}"]
@@ -136,6 +138,19 @@ def falsify(
     return findings
 
 
+def _search(name: str, climber: Climber, budget: int) -> dict[str, Any]:
+    """A finding's figures at the arena's horizon."""
+    bench = climber.bench
+    if bench.arena.lower:
+        finalists = climber.finalists(budget)
+        return ruling(climber, estimated([*filter(None, [bench.nearest]), *finalists], bench), [])
+    finalists, shorter = at_every_length(climber, budget - MATCHES_TO_LOOK_FURTHER, [])
+    figures = ruling(climber, estimated(finalists, bench), shorter)
+    if figures["status"] == "not-refuted" and not bench.bound.needs_repeats:
+        note_if_rising(name, finalists[0], bench)
+    return figures
+
+
 def _further_dimensions(game: Game, arena: Arena) -> list[int]:
     """Where `dim` is open. A worst case may need a new direction in every round."""
     if getattr(game, "dim", 0) is not None:
@@ -148,109 +163,3 @@ def _nearness(found: Finding) -> tuple[bool, bool, float]:
     figure = found.observed if found.ratio is None else found.ratio
     # Rounding alone is no reason to prefer more dimensions.
     return found.status == "violated", figure is not None, float(f"{figure or 0:.6g}")
-
-
-def _across(horizons: list[int], climber: Climber, budget: int, bounded: bool) -> dict[str, Any]:
-    """At each horizon in turn, the nearest to the bound and then the most, whatever the bound."""
-    bench, worst = climber.bench, {}
-    figures: dict[str, Any] = {}
-    leads: list[Script] = []
-    for horizon in horizons:
-        with bench.lasting(horizon):
-            nearest: list[Trial] = []
-            if unbroken := bounded and figures.get("status") != "violated":
-                figures, nearest = _search(climber, budget // 2, leads)
-            bench.unbounded = True
-            most = climber.to_the_horizon(budget // (1 + unbroken), climber.leads(nearest) + leads)
-            leads = climber.leads(most) + climber.leads(nearest)
-            most = _estimate(most, climber)
-            bench.unbounded = False
-            if bench.breach and figures["status"] != "violated":
-                figures |= _confirmed([bench.breach], climber)
-            if most:
-                worst[horizon] = most[0].observed
-            if most and not bounded:
-                figures = {"status": "measured", "observed": worst[horizon], "match": most[0].match}
-                figures |= {"rounds": horizon, "verdict": bench.judge(most[0].match, ())}
-    return (figures or {"rounds": horizons[-1], **_inapplicable(bench)}) | growth(worst)
-
-
-def _search(
-    climber: Climber, budget: int, leads: list[Script]
-) -> tuple[dict[str, Any], list[Trial]]:
-    """A finding's figures at the arena's horizon, and the trials that came nearest."""
-    bench, end = climber.bench, climber.bench.spent + budget
-    shorter = bench.bound.every_prefix and bench.arena.horizon > 1
-    share = 1 - _SHARE_OF_SHORTER_SEQUENCES * shorter
-    finalists = climber.to_the_horizon(int(budget * share), leads)
-    leads = [trial.script for trial in finalists[:2]]
-    nearer = list(climber.short_of_it(leads, end - bench.spent)) if shorter else []
-    finalists = _estimate(finalists, climber)
-    if bench.bound.needs_repeats:
-        suspects = [t.script for t in (*nearer, *finalists) if t.observed > t.value]
-    else:
-        for trial in nearer:
-            bench.scan(trial, in_full=True)
-        suspects = []
-    figures = _figures(finalists[0], bench) if finalists else _inapplicable(bench)
-    figures |= _confirmed(suspects + [bench.breach] * bool(bench.breach), climber)
-    return figures | {"rounds": bench.arena.horizon}, finalists
-
-
-def _inapplicable(bench: Bench) -> dict[str, Any]:
-    reason = bench.obstacles.most_common(1)[0][0].rstrip(".")
-    return {"status": "not-applicable", "reason": f"on every sequence tried, {reason}"}
-
-
-def _estimate(finalists: list[Trial], climber: Climber) -> list[Trial]:
-    """The climb flatters scripts that suit its few runs, so choose and measure on fresh ones."""
-    bench = climber.bench
-    for repeats in (_REPEATS_TO_CHOOSE, _REPEATS_TO_ESTIMATE) * bench.bound.needs_repeats:
-        seed = climber.examine.fresh_seed()
-        again = [bench.measure(trial.script, range(repeats), seed) for trial in finalists]
-        finalists = sorted(filter(bench.legal, again), key=lambda trial: trial.rank)[-1:]
-    return finalists
-
-
-def _figures(best: Trial, bench: Bench) -> dict[str, Any]:
-    verdict = bench.scan(best, in_full=True)
-    figures: dict[str, Any] = {"status": "not-refuted", "match": best.match, "verdict": verdict}
-    figures |= {"ratio": best.ratio, "observed": best.observed, "value": best.value}
-    if verdict.status == "inconclusive":
-        figures |= {"status": "inconclusive", "reason": verdict.reason}
-    if bench.bound.in_expectation:
-        observed = [verdict.observed or 0.0 for verdict in best.verdicts]
-        error = statistics.stdev(observed) / math.sqrt(len(observed))
-        figures["standard_error"] = None if best.ratio is None else error / best.value
-    if bench.bound.needs_repeats and best.observed > best.value:
-        what = "mean" if bench.bound.in_expectation else "quantile"
-        figures["reason"] = (
-            f"the {what} is above the bound, but the betting test does not refute it"
-        )
-    return figures
-
-
-def _confirmed(suspects: list[Any], climber: Climber) -> dict[str, Any]:
-    """The first that breaks the bound when it is played again, made plain."""
-    bench, breach = climber.bench, next(filter(None, map(climber.examine, suspects)), None)
-    if breach is None:
-        reason = "a sequence broke it once, but not when it was played again"
-        return {"status": "inconclusive", "reason": reason} if bench.breach else {}
-    breach = Shrinker(climber, breach).shrunk()
-    trial, rounds = breach.trial, len(breach.trial.script)
-    parameters = written(trial.script, np.ndarray.tolist)
-    traced = {*range(1, rounds, rounds // _ROUNDS_TRACED + 1), *range(1, rounds)[-_ROUNDS_TRACED:]}
-    counterexample = Counterexample(
-        rounds=rounds,
-        pattern=parameters.get("pattern"),
-        observed=trial.observed,
-        value=trial.value,
-        repeats=len(trial.verdicts),
-        seed=breach.seed,
-        compiled=breach.compiled,
-        adversary=bench.arena.scripted(**written(trial.script)),
-        match=trial.match,
-        parameters=parameters,
-        verdict=bench.judge(trial.match, traced),
-    )
-    return {"status": "violated", "reason": breach.reason, "counterexample": counterexample}

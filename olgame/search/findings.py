@@ -8,12 +8,13 @@ import numpy as np
 from ..engine.match import Match
 from ..hindsight.verdicts import Verdict, json_ready
 from ..protocol.bounds import Bound
-from ..protocol.strategies import Adversary
+from ..protocol.strategies import Adversary, Player
+from ..scenario.parameters import as_plain
 
 
 @attrs.frozen(kw_only=True, eq=False)
 class Counterexample:
-    """`play(game, player, adversary, horizon, seed, compiled=compiled)` plays it again."""
+    """`play(game, player, adversary, horizon, seed)` plays it again."""
 
     rounds: int
     observed: float
@@ -23,18 +24,19 @@ class Counterexample:
     pattern: str | None
     """Such as "(A, B) × 250, then B × 43". The letters are the adversary's rows, in order."""
     seed: int = attrs.field(repr=False)
-    compiled: bool | None = attrs.field(repr=False)
+    player: Player = attrs.field(repr=False)
     adversary: Adversary = attrs.field(repr=False)
     match: Match = attrs.field(repr=False)
     """The first of its repeats."""
-    _parameters: dict[str, Any] = attrs.field(repr=False)
+    _table: dict[str, Any] = attrs.field(repr=False)
+    """The side that the search found, under its role, as a scenario would give it."""
     _verdict: Verdict = attrs.field(repr=False)
 
     def as_dict(self) -> dict[str, Any]:
         figures = ("rounds", "observed", "value", "repeats", "seed", "pattern")
         return {
             **{name: getattr(self, name) for name in figures},
-            "adversary": {"kind": "scripted", **self._parameters},
+            **self._table,
             "trace": self._verdict.trace._asdict(),
             **moves_of(self.match),
         }
@@ -63,30 +65,29 @@ class Finding:
     """The horizon. Of several, it is the first that broke the bound, or else the last."""
     match: Match | None = attrs.field(default=None, repr=False)
     """The match that reached the ratio."""
-    limits: str = attrs.field(repr=False)
-    statement: str = attrs.field(repr=False)
-    in_expectation: bool = attrs.field(repr=False)
-    probability: float | None = attrs.field(repr=False)
-    kind: str = attrs.field(repr=False)
+    player: Player | None = attrs.field(default=None, repr=False)
+    """Against a lower bound, the player of that match."""
     matches_played: int = attrs.field(repr=False)
     notes: list[str] = attrs.field(repr=False)
+    _bound: Bound = attrs.field(repr=False)
     _verdict: Verdict | None = attrs.field(default=None, repr=False)
 
     def as_dict(self) -> dict[str, Any]:
         """Everything, fit for strict JSON."""
-        nested = ("counterexample", "match", "_verdict")
+        nested = ("counterexample", "match", "player", "_bound", "_verdict")
         plain = attrs.asdict(self, recurse=False, filter=lambda field, _: field.name not in nested)
-        plain["best"] = None
+        claim = ("kind", "statement", "in_expectation", "probability")
+        plain |= {key: getattr(self._bound, key) for key in claim}
+        plain |= {"limits": str(self._bound.limits), "best": None}
         if self.match is not None and self._verdict is not None:
             plain["best"] = {"trace": self._verdict.trace._asdict(), **moves_of(self.match)}
         plain["counterexample"] = self.counterexample and self.counterexample.as_dict()
+        if self.player is not None:
+            plain["best"]["player"] = as_plain(self.player)
+        if self._bound.kind == "lower":
+            nearest = plain["best"] or plain["counterexample"]
+            plain["player"] = nearest["player"]["kind"] if nearest else ""
         return dict(json_ready(plain))
-
-
-def claim_of(bound: Bound) -> dict[str, Any]:
-    """What a finding says of its bound."""
-    keys = ("kind", "statement", "in_expectation", "probability")
-    return {key: getattr(bound, key) for key in keys} | {"limits": str(bound.limits)}
 
 
 def moves_of(match: Match) -> dict[str, Any]:

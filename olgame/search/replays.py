@@ -14,7 +14,6 @@ from ..scenario import Case, Scenario
 from ..scenario.conjectures import Conjecture
 from ..scenario.keys import parts_of, with_values
 from ..scenario.paths import relocated
-from .faults import toml_keys
 
 _SIDES = ("players", "adversaries")
 
@@ -76,3 +75,22 @@ def _moved(given: Any, resolved: Any, old: Path, new: Path) -> Any:
         return Path(os.path.relpath(old / path, new.resolve())).as_posix()
 
     return relocated(given, lambda text: str(old / text) in texts, move)
+
+
+def toml_keys(table: Mapping[str, Any]) -> str:
+    """A round a line, where tomli-w would give each number one."""
+    return "\n".join(_pair(key, value, "\n    ") for key, value in table.items())
+
+
+def _pair(key: str, value: Any, before_a_row: str = "") -> str:
+    return tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value, before_a_row)
+
+
+def _inline(value: Any, before_a_row: str = "") -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(_pair(*item) for item in value.items())} }}"
+    if not isinstance(value, list | tuple):
+        return repr(value) if type(value) is float else tomli_w.dumps({"v": value})[4:-1]
+    if before_a_row and any(isinstance(row, list) for row in value):
+        return f"[{''.join(f'{before_a_row}{_inline(row)},' for row in value)}\n]"
+    return f"[{', '.join(map(_inline, value))}]"

@@ -14,10 +14,11 @@ from ..scenario.cases import check_conjectures
 from ..scenario.conjectures import Conjecture
 from ..scenario.keys import with_values
 from ..scenario.parameters import at
-from .falsify import BUDGET, LEAST_BUDGET, falsify
+from .falsify import LEAST_BUDGET, falsify
 from .findings import Finding
 from .replays import Files
 from .targets import NothingToFalsify
+from .trials import BUDGET
 
 _DEFAULT_ROUNDS = 50
 _ROLES = {"players": "player", "adversaries": "adversary"}
@@ -44,6 +45,7 @@ def search_scenario(
     found: list[dict[str, Any]] = []
     files = Files(scenario, folder)
     skipped, unjudged, failures = [], [], []
+    claimless: dict[str, str] = {}
     cases = list(_cases(scenario))
     with at(scenario.origin):
         check_conjectures([case for case, _ in cases])
@@ -66,7 +68,10 @@ def search_scenario(
                 with at(scenario.origin), at(f"{role}.{place}"):
                     findings = _search(case, entry, conjectures, settings, progress)
             except NothingToFalsify as reason:
-                skipped.append(str(reason))
+                if role == "players":
+                    skipped.append(str(reason))
+                else:
+                    claimless[entry.name] = str(reason)
                 continue
             except (InputError, StrategyError) as error:
                 failures.append(str(error))
@@ -80,7 +85,8 @@ def search_scenario(
                     replay = files.add(f"counterexample {finding.name}", ".toml", text)
                 found.append(whose | finding.as_dict() | {"replay": replay})
     if not found:
-        raise InputError("\n".join(dict.fromkeys(failures + unjudged + skipped)))
+        reasons = [*failures, *unjudged, *skipped, *claimless.values()]
+        raise InputError("\n".join(dict.fromkeys(reasons)))
     if not files.texts:
         failures += dict.fromkeys(unjudged)
         failures += [
@@ -90,6 +96,7 @@ def search_scenario(
             if plain["status"] in ("not-applicable", "inconclusive")
         ]
     notes = [note for plain in found for note in plain["notes"]]
+    skipped += [f"No lower bound to attack: {', '.join(claimless)}."] * bool(claimless)
     notes = list(dict.fromkeys(notes + skipped + unjudged * bool(files.texts)))
     return {"format": 1, "findings": found, "notes": notes, "failures": failures}, files.texts
 

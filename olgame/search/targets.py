@@ -1,6 +1,7 @@
 """Which bounds a search is to attack."""
 
-from collections.abc import Collection, Sequence
+import collections
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from ..base.arguments import check_instance
@@ -28,6 +29,16 @@ def as_bound(given: Any) -> Any:
         return given
     name = getattr(given, "__name__", "")
     return Bound(name if name.isidentifier() else "conjecture", given)
+
+
+def by_name(claims: Iterable[Bound], kind: Kind) -> dict[str, Bound]:
+    """Those of one kind, with a number after any name that is used twice."""
+    seen = collections.Counter[str]()
+    named = {}
+    for claim in (claim for claim in claims if claim.kind == kind):
+        seen[claim.name] += 1
+        named[claim.name + f" ({seen[claim.name]})" * (seen[claim.name] > 1)] = claim
+    return named
 
 
 def chosen(

@@ -1,26 +1,26 @@
 """The one assertion."""
 
-import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import attrs
-import numpy as np
 
 from ..base.arguments import whole_number
 from ..base.errors import InputError, NotApplicable, suggest
 from ..engine.match import Match
-from ..hindsight.betting import UnsoundBet, Wager
+from ..hindsight.betting import UnsoundBet
 from ..hindsight.readings import read
 from ..hindsight.verdicts import Verdict
 from ..protocol.bounds import Bound
 from ..protocol.options import title
 from ..protocol.prefix import Prefix
 from ..protocol.strategies import Player
+from ..search.betting import bet
 from ..search.targets import as_bound
+from ..search.trials import Trial
 from .cases import Case
-from .failures import Refuted, named, table
+from .failures import Refuted, lost_bet, named, table
 
 _BATCH = 10
 
@@ -51,68 +51,30 @@ def assert_bound(
         key = min(unknown)
         raise InputError(f"a bound has no field {key!r}. {suggest(key, attrs.fields_dict(Bound))}")
 
-    def run(repeat: int) -> tuple[Match, list[Bound]]:
+    def played(repeat: int) -> tuple[Match, list[Bound]]:
         match = case.play(player, repeat=repeat, compiled=compiled)
         return match, [attrs.evolve(claim, **fields) for claim in _claims(match, bound)]
 
-    match, claims = run(0)
+    def runs(place: int) -> Iterator[Trial]:
+        for repeat in range(repeats):
+            match, claims = played(repeat) if repeat else first
+            verdict = judged(match, claims[place], case)
+            yield Trial(case, case.seed, match, claims[place], [verdict])
+
+    match, claims = first = played(0)
     for place, claim in enumerate(claims):
-        verdict = judged(match, claim, case)
-        if claim.needs_repeats:
-            later = (run(repeat) for repeat in range(1, repeats))
-            others = ((again, its[place], judged(again, its[place], case)) for again, its in later)
-            bet = _bet_against if claim.in_expectation else _count_misses
-            bet(itertools.chain([(match, claim, verdict)], others), case)
-
-
-def _bet_against(runs: Iterator[tuple[Match, Bound, Verdict]], case: Case) -> None:
-    """The betting test, at every prefix at once."""
-    __tracebackhide__ = True
-    match, claim, verdict = first = next(runs)
-    wager, total = Wager(lower=claim.kind == "lower"), np.zeros(len(verdict.trace.rounds))
-    for run in itertools.chain([first], runs):
-        observed, values, spans = _terms(*run)
+        if not claim.needs_repeats:
+            judged(match, claim, case)
+            continue
         try:
-            wager.add([observed], values, spans)
+            trial, refuted = bet(runs(place), _BATCH)
         except UnsoundBet as why:
             raise InputError(
-                f"{named(verdict)} cannot be bet on, as {why}. Put whatever is random in"
+                f"{named(claim)} cannot be bet on, as {why}. Put whatever is random in"
                 " `observed`, and give span=lambda prefix: (least, most)."
             ) from None
-        total += observed
-        if wager.runs % _BATCH == 0 and not wager.promising():
-            break
-    if (at := wager.refuted) is not None:
-        rounds = int(verdict.trace.rounds[at])
-        message = (
-            f"{named(verdict)} is refuted: after {rounds} rounds, mean {claim.limits} ="
-            f" {total[at] / wager.runs:.6g} against {values[at]:.6g}, and {wager}. The first run:\n"
-        )
-        raise Refuted(message + table(match, verdict, rounds), case, match, rounds)
-
-
-def _count_misses(runs: Iterator[tuple[Match, Bound, Verdict]], case: Case) -> None:
-    __tracebackhide__ = True
-    wager, misses = Wager(), 0
-    for match, _, verdict in runs:
-        wager.add_verdicts([verdict])
-        misses += verdict.missed_at is not None
-        # Only a miss adds to the wealth, so the run that refutes the bound is one.
-        if wager.refuted is not None and (last := verdict.missed_at):
-            message = (
-                f"{named(verdict)} is refuted: {misses} runs miss it, and {wager}. The last:\n"
-            )
-            raise Refuted(message + table(match, verdict, last), case, match, last)
-
-
-def _terms(match: Match, claim: Bound, verdict: Verdict) -> tuple[Any, Any, Any]:
-    """What one run observed at each prefix, with the bound's value and span there."""
-    rounds, values, observed = verdict.trace
-    if claim.kind == "lower":
-        # Where the comparator is an interval, only the larger regret can refute a lower bound.
-        kindest = (Prefix(match._history, t, at_lower_end=True) for t in rounds.tolist())
-        observed = np.maximum(observed, [claim.observe(prefix) for prefix in kindest])
-    return observed, values, [claim.span_at(match.prefix(t)) for t in rounds.tolist()]
+        if refuted is not None:
+            raise lost_bet(trial, refuted, lambda repeat: played(repeat)[0])
 
 
 def _claims(match: Match, bound: Any) -> list[Bound]:

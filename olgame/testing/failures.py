@@ -1,11 +1,14 @@
 """How a failed assertion reads."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..engine.match import Match
 from ..hindsight.verdicts import Verdict
+from ..protocol.bounds import Bound
+from ..search.trials import Trial
 from .cases import Case
 
 _MOST_ROWS = 20
@@ -25,8 +28,23 @@ class Refuted(AssertionError):
         return AssertionError, self.args
 
 
-def named(verdict: Verdict) -> str:
-    return f"The bound {verdict.name!r}" + (f" ({verdict.statement})" if verdict.statement else "")
+def named(bound: Bound | Verdict) -> str:
+    return f"The bound {bound.name!r}" + (f" ({bound.statement})" if bound.statement else "")
+
+
+def lost_bet(trial: Trial, place: int, replay: Callable[[int], Match]) -> Refuted:
+    """It shows the first run that missed the bound or, of a bound in expectation, the first run."""
+    misses = [repeat for repeat, verdict in enumerate(trial.verdicts) if verdict.missed_at]
+    verdict = trial.verdicts[shown := min(misses, default=0)]
+    if rounds := verdict.missed_at:
+        said = f"{len(misses)} runs miss it"
+    else:
+        rounds, value = int(verdict.trace.rounds[place]), verdict.trace.values[place]
+        mean = np.mean([each.trace.observed[place] for each in trial.verdicts])
+        said = f"after {rounds} rounds, mean {verdict.limits} = {mean:.6g} against {value:.6g}"
+    message = f"{named(verdict)} is refuted: {said}, and {trial.reason}. Run {shown + 1}:\n"
+    match = replay(shown)
+    return Refuted(message + table(match, verdict, rounds), trial.candidate, match, rounds)
 
 
 def table(match: Match, verdict: Verdict, last: int) -> str:

@@ -14,7 +14,7 @@ from ..games.convex import Convex
 from ..games.experts import Experts
 from ..protocol.game import Game
 from ..scenario import catalogue
-from ..search.openings import Openings
+from ..search.sequences.openings import Openings
 from .cases import Case
 from .drawing import Drawn, horizons, settled
 from .separable import separable_by_kernel

@@ -9,7 +9,7 @@ from ..base.errors import InputError
 from ..protocol import generators
 from ..protocol.game import Game, Plays
 from ..protocol.strategies import Adversary, Player
-from ..search.escape.candidates import Candidates
+from ..search.players.roster import Roster
 
 _ANY_HORIZON = 30
 
@@ -26,22 +26,22 @@ def players(
     """
     check_instance(game, Game)
     adversary = None if against is None else generators.adversary(against)
-    candidates = Candidates(game, adversary, _ANY_HORIZON)
+    roster = Roster(game, adversary, _ANY_HORIZON)
 
     def suits(player: Any) -> bool:
-        seated = player.stand_in(candidates.game)
+        seated = player.stand_in(roster.game)
         secret = seated.plays == "draw" and not hasattr(seated, "distribution")
         # Whether the minimax player can solve the game depends on a horizon not yet drawn.
         solves = hasattr(player, "max_states")
         return plays in (None, seated.plays) and not solves and not (secret and against is None)
 
-    candidates.built_in = list(filter(suits, candidates.built_in))
-    candidates.blank = list(filter(suits, candidates.blank))
-    if not candidates.built_in and not candidates.blank:
+    roster.built_in = list(filter(suits, roster.built_in))
+    roster.blank = list(filter(suits, roster.blank))
+    if not roster.built_in and not roster.blank:
         raise InputError(f"no player of this {game.kind} game has plays = {plays!r}")
-    return _drawn(candidates)
+    return _drawn(roster)
 
 
 @st.composite
-def _drawn(draw: st.DrawFn, candidates: Candidates) -> Any:
-    return candidates.any(lambda options: options[draw(st.integers(0, len(options) - 1))])
+def _drawn(draw: st.DrawFn, roster: Roster) -> Any:
+    return roster.any(lambda options: options[draw(st.integers(0, len(options) - 1))])

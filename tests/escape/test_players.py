@@ -10,7 +10,7 @@ import olgame
 from olgame import Classification, Convex, Experts, FiniteClass, InputError, adversaries
 from olgame.adversaries import Replay
 from olgame.players import Scripted
-from olgame.search.escape.candidates import Candidates
+from olgame.search.players.roster import Roster
 from olgame.testing import Case, Refuted, assert_bound, matches, players
 
 TWO = Experts(2)
@@ -92,9 +92,9 @@ def test_the_built_in_lower_bounds_stand(game, adversary, name):
     ids=lambda part: type(part).__name__,
 )
 def test_every_choice_of_keys_gives_a_player_that_can_play(game, adversary):
-    candidates, pick = Candidates(game, adversary, 2), random.Random(0).choice
-    for player in candidates.built_in * 30:
-        retuned = candidates.retuned(player, pick)
+    roster, pick = Roster(game, adversary, 2), random.Random(0).choice
+    for player in roster.built_in * 30:
+        retuned = roster.retuned(player, pick)
         assert olgame.play(game, retuned, adversary, 2, compiled=False).rounds == 2
 
 

@@ -11,8 +11,8 @@ import olgame
 from olgame import Convex, Experts, falsify
 from olgame.adversaries import Replay, Scripted
 from olgame.players import FollowTheLeader, GradientDescent, Hedge
-from olgame.search.patterns import stretches, written
-from olgame.search.scripts import Script, literal
+from olgame.search.sequences.patterns import stretches, written
+from olgame.search.sequences.scripts import Script, literal
 
 ZIGZAG = Script({"outcome": literal(np.eye(2)[[0, 1] * 10 + [1] * 4])})
 

@@ -227,7 +227,7 @@ def test_a_player_that_ignores_the_seed_is_refused():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"rounds": 10**9}, "limits are 10,000 rounds"),
+        ({"rounds": 10**9}, "limit is 10,000 rounds"),
         ({"rounds": 0}, "rounds must be a whole number"),
         ({"budget": 3}, "budget must be a whole number of at least 50"),
         ({"bound": "hegde"}, "no guarantee 'hegde'.*hedge"),
@@ -236,7 +236,7 @@ def test_a_player_that_ignores_the_seed_is_refused():
         ({"conjectures": [Bound("hedge", len)]}, "two bounds are named 'hedge'"),
         ({"horizons": [10, 10]}, "two different `horizons`"),
         ({"horizons": 10}, "horizons must be a list"),
-        ({"horizons": [10, 10**9]}, "limits are 10,000 rounds"),
+        ({"horizons": [10, 10**9]}, "limit is 10,000 rounds"),
         ({"start": olgame.adversaries.Alternating()}, "start must be a list"),
         ({"start": [Hedge()]}, "Adversary"),
     ],

@@ -35,7 +35,7 @@ _PERIODS = (1, 2, 3, 4, 6)
 _MOST_COORDINATES = 16
 
 
-class Candidates:
+class Roster:
     """`built_in` have their default keys, and `blank` is an empty script for each sort of play."""
 
     def __init__(self, game: Game, adversary: Adversary | None, rounds: int) -> None:
@@ -61,9 +61,8 @@ class Candidates:
                 f" as {unfitness(self.scripted(), self.game)}"
             )
 
-    def plain(self) -> Iterator[Any]:
-        """The built-in players, and then the simplest made-up ones."""
-        yield from self.built_in
+    def simplest(self) -> Iterator[Any]:
+        """The made-up players with one term at most."""
         yield from self.blank
         rules = [{key: weight} for key in ("total", "recall") for weight in (16.0, -16.0)]
         for blank in self.blank:

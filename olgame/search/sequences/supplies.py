@@ -6,10 +6,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from .. import spaces
-from ..base.errors import InputError
-from ..games.experts import Experts
-from ..spaces import Ball, Box, Choices, Labels, Numbers, Space, Vectors
+from ... import spaces
+from ...base.errors import InputError
+from ...games.experts import Experts
+from ...spaces import Ball, Box, Choices, Labels, Numbers, Space, Vectors
 
 UNPROMISED_SIZE = 16.0
 

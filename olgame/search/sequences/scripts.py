@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Self
 import attrs
 import numpy as np
 
-from ..engine.match import Match
+from ...engine.match import Match
+from .patterns import READABLE, phases_of
 
 
 class Lines(NamedTuple):
@@ -45,6 +46,13 @@ class Script:
         cells = np.hstack([column.reshape(len(self), -1).view(np.uint8) for column in columns])
         firsts: dict[bytes, int] = {}
         return np.array([firsts.setdefault(row.tobytes(), t) for t, row in enumerate(cells)])
+
+    @functools.cached_property
+    def intricacy(self) -> tuple[int, int]:
+        """A few rounds or else a short pattern is easiest to read, and then fewer rounds."""
+        if len(self) <= READABLE:
+            return 0, len(self)
+        return sum(len(block) for block, _ in phases_of(self)) + len(set(self.alike)), len(self)
 
     def edited(self, side: str, rounds: Any, rows: Any = None, moves: Any = None) -> Self:
         """A copy with new rows or moves in these rounds."""

@@ -6,17 +6,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from .candidates import Candidates, Pick
-from .trials import Trial
+from ...engine.match import Match
+from .roster import Pick, Roster
 
 _STEPS = (16.0, 1.0, 0.25, 1 / 16, -1 / 16, -0.25, -1.0, -16.0)
 
 
-def mutated(trial: Trial, candidates: Candidates, pick: Pick) -> Any:
-    player = trial.player
-    if not isinstance(player, candidates.scripted):
-        return candidates.retuned(player, pick)
-    ended = trial.match.player
+def mutated(player: Any, match: Match, roster: Roster, pick: Pick) -> Any:
+    if not isinstance(player, roster.scripted):
+        return roster.retuned(player, pick)
+    ended: Any = match.player
     edit = pick(("hints", "hints", "block", "block", "period", "echoes", "total"))
     if edit == "total":
         return attrs.evolve(player, total=player.total + pick(_STEPS))
@@ -30,7 +29,7 @@ def mutated(trial: Trial, candidates: Candidates, pick: Pick) -> Any:
     first = pick((0, pick(range(period))))
     block = slice(first, first + pick((1, 2, pick(range(period)) + 1, period)))
     if edit == "block":
-        move = np.ravel(candidates.moves(player, 1, pick))
+        move = np.ravel(roster.moves(player, 1, pick))
         script[block] = np.pad(move, (0, ended.width - len(move)))
     elif edit == "hints":
         # This fits the last match. If that was luck, new coins will show it.
@@ -40,22 +39,20 @@ def mutated(trial: Trial, candidates: Candidates, pick: Pick) -> Any:
     return _with_script(player, script)
 
 
-def by_heart(trial: Trial) -> Any:
+def by_heart(player: Any, match: Any) -> Any:
     """The made-up player that would have done well in this one's match, had that been fixed."""
-    return _with_script(trial.player, _STEPS[0] * np.array(trial.match.player.hints))
+    return _with_script(player, _STEPS[0] * np.array(match.player.hints))
 
 
-def simpler(trial: Trial, rounds: int, candidates: Candidates) -> Iterator[Any]:
-    """Made-up players with less to them, that may do as well in the first `rounds`."""
-    if not isinstance(player := trial.player, candidates.scripted):
-        return
-    script = trial.match.player.script
+def simpler(player: Any, match: Any) -> Iterator[Any]:
+    """Made-up players with less to them, that may do as well as this one did in its match."""
+    script = match.player.script
     if player.echoes or player.total or player.recall:
         yield attrs.evolve(player, echoes=(), total=0.0, recall=0.0)
     for key, blank in (("echoes", player.echoes[:-1]), ("total", 0.0), ("recall", 0.0)):
         if getattr(player, key):
             yield attrs.evolve(player, **{key: blank})
-    for period in sorted({1, 2, 3, 4, rounds}):
+    for period in sorted({1, 2, 3, 4, match.rounds}):
         if period < len(script):
             yield _with_script(player, script[:period])
     for plainer in (0 * script, np.sign(script), script.round(2)):

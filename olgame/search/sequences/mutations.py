@@ -1,18 +1,20 @@
 """The steps of the search from one script to the next. Most act on a block of rounds."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
-from .arena import Arena
+from ..trials import Trial
 from .patterns import Phase, fitted, phases_of
 from .scripts import Script
-from .trials import Trial
+
+if TYPE_CHECKING:
+    from .arena import Sequences
 
 
 class Mutator:
-    def __init__(self, arena: Arena, rng: np.random.Generator) -> None:
+    def __init__(self, arena: "Sequences", rng: np.random.Generator) -> None:
         self.arena, self.rng = arena, rng
         self._steps = [self._move, self._redraw, self._nudge, self._shift] * 3
         self._steps += [
@@ -27,7 +29,8 @@ class Mutator:
         self._steps += [self._look] * (len(arena.sights) > 1)
 
     def __call__(self, parent: Trial) -> Script:
-        self._parent, script = parent, parent.script
+        self._parent = parent
+        script: Script = parent.candidate
         while True:
             script = self._steps[self.rng.integers(len(self._steps))](script)
             if self.rng.random() < 0.7:
@@ -98,7 +101,7 @@ class Mutator:
     def _fix(self, script: Script) -> Script:
         """Replace a block's moves by values near those that they came to."""
         side, block = self._side(script), self._block(script)
-        played = self._parent.script.as_played(self._parent.match).sides[side].rows[block]
+        played = self._parent.candidate.as_played(self._parent.match).sides[side].rows[block]
         return self._nudge(script.edited(side, block, played, "given"), side, block)
 
     def _separate(self, script: Script) -> Script:

@@ -1,11 +1,12 @@
 """Reads a script as phases, each a block of rounds that repeats, and stretches it."""
 
 import string
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .scripts import Script
+if TYPE_CHECKING:
+    from .scripts import Script
 
 _LONGEST_BLOCK = 12
 READABLE = 12
@@ -22,7 +23,7 @@ class Phase(NamedTuple):
         return len(self.block) * self.times
 
 
-def phases_of(script: Script) -> list[Phase]:
+def phases_of(script: "Script") -> list[Phase]:
     """At each round, the repeated block that reaches furthest."""
     alike, rounds = script.alike, np.arange(len(script))
     reach = np.ones((_LONGEST_BLOCK, len(script)), int)
@@ -51,7 +52,7 @@ def fitted(phases: list[Phase], rounds: int) -> list[int]:
     return (order + phases[-1].block * len(block))[:rounds]
 
 
-def stretches(script: Script, rounds: int) -> list[Script]:
+def stretches(script: "Script", rounds: int) -> list["Script"]:
     """The ways to make it last so long: its lesser phases may grow as √n, as n or not at all."""
     growth, phases = rounds / len(script), phases_of(script)
     orders = [
@@ -63,14 +64,7 @@ def stretches(script: Script, rounds: int) -> list[Script]:
     return [script[list(order)] for order in dict.fromkeys(map(tuple, orders))]
 
 
-def intricacy(script: Script) -> tuple[int, int]:
-    """Lower is easier to read: a few rounds or else a short pattern, and then fewer rounds."""
-    if len(script) <= READABLE:
-        return 0, len(script)
-    return sum(len(block) for block, _ in phases_of(script)) + len(set(script.alike)), len(script)
-
-
-def written(script: Script, form: Any = np.asarray) -> dict[str, Any]:
+def written(script: "Script", form: Any = np.asarray) -> dict[str, Any]:
     """The adversary's parameters, with a `pattern` if a round recurs and the letters suffice."""
     letters = dict(zip(firsts := np.unique(script.alike), string.ascii_uppercase, strict=False))
     if not len(letters) == len(firsts) < len(script):

@@ -6,8 +6,8 @@ from typing import Any, cast
 import attrs
 import numpy as np
 
-from ..scenario import catalogue
-from ..spaces import Labels, Nothing, Vectors
+from ...scenario import catalogue
+from ...spaces import Labels, Nothing, Vectors
 from .scripts import Script, literal
 from .supplies import UNPROMISED_SIZE, supply_of
 

@@ -1,1 +1,0 @@
-"""Searches for the player that escapes what an adversary claims to force."""

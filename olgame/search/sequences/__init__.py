@@ -1,0 +1,1 @@
+"""The candidates against a player's guarantee: scripts for the scripted adversary."""
