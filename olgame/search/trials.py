@@ -194,6 +194,8 @@ class Bench:
 
     def scan(self, trial: Trial, *, in_full: bool = False) -> Verdict:
         """Look for a violation at the earlier prefixes too. `in_full` also traces each."""
+        if not in_full and (self.arena.lower or trial.bound.needs_repeats):
+            return trial.verdicts[0]  # It has had that look, or one match could show nothing.
         rounds = trial.match.rounds
         every = range(1, rounds) if in_full and rounds <= _ROUNDS_TRACED_IN_FULL else None
         verdict = trial.match.check(trial.bound, every)

@@ -56,6 +56,18 @@ def test_a_fixed_sequence_is_learnt_by_heart():
     assert olgame.play(TWO, found.counterexample.player, Morse(), 32).loss < 1
 
 
+def test_an_escape_counts_though_the_hypotheses_fail_later():
+    def late(prefix):
+        return "it is late" if prefix.rounds > 3 else None
+
+    [found] = falsify(TWO, Morse(), 8, bound=Bound("b", claimants.half, unless=late), budget=50)
+    small = found.counterexample
+    again = olgame.play(TWO, small.player, Morse(), 8, small.seed, compiled=False)
+    assert small.match.rounds == small.rounds <= 3
+    assert again.prefix(small.rounds).regret == small.observed < small.rounds / 2
+    assert found.as_dict()["player"] == found.as_dict()["counterexample"]["player"]["kind"]
+
+
 def test_the_minimax_player_refutes_a_thousandth_more_than_the_value():
     claim = Bound("more", claimants.beyond_the_value, every_prefix=False)
     [found] = falsify(TWO, adversaries.Minimax(), 6, bound=claim, budget=50)

@@ -71,6 +71,14 @@ def test_a_conjecture_is_searched_for_its_players_alone(search):
     assert search('value = 1\nplayers = ["hegde"]')[0] == 2
 
 
+def test_adversaries_that_claim_nothing_share_one_short_note(search):
+    others = "--set", 'adversaries=["bernoulli", "alternating"]', "--set", 'players=["hedge"]'
+    notes = json.loads(search('value = "rounds"', "--json", *others)[1])["notes"]
+    assert [note for note in notes if "lower bound" in note] == [
+        "No lower bound to attack: bernoulli, alternating."
+    ]
+
+
 def test_a_lower_conjecture_is_attacked_by_players(search):
     status, out = search('value = "rounds / 2"\nkind = "lower"', "--out", "out")
     assert status == 1
@@ -108,5 +116,12 @@ def test_a_probability_is_refuted_only_if_it_is_too_high(probability, status):
 def test_the_kit_counts_the_runs_that_miss():
     case = Case(GUESSING, Fair(), 2)
     assert_bound(Coin(), case, chance(0.75))
-    with pytest.raises(Refuted, match="runs miss it"):
+    with pytest.raises(Refuted, match="runs miss it") as raised:
         assert_bound(Coin(), case, chance(0.99))
+    assert raised.value.match.loss == 2
+
+
+def test_a_mean_past_a_guarantee_that_cannot_be_bet_on_is_not_passed():
+    false = Bound("nil", lambda p: 0.1, limits="loss", in_expectation=True, span=lambda p: (2, 3))
+    [found] = olgame.falsify(GUESSING, Coin(), 1, bound=false, budget=50)
+    assert (found.status, "outside the span" in found.reason) == ("inconclusive", True)
