@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.errors import InputError
-from .cells import matches
+from .cells import is_word, matches
 from .tables import Table
 
 _CAPTION = re.compile(r"(?i)((grand )?totals?|sum|average|mean):?")
@@ -43,7 +43,10 @@ def refuse_totals(table: Table, columns: list[int]) -> None:
                     for k in range(1, len(left_out))
                 )
                 found = np.count_nonzero(others[:, telling]) > 4 and closing and not alone
-            if found or _is_average(given[~blank], means[~blank], others[:, ~blank]):
+            labelled = any(is_word(table.cell(row, j)) for j in table.text.keys() & set(columns))
+            if not (found or labelled):
+                found = _is_average(given[~blank], means[~blank], others[:, ~blank])
+            if found:
                 first = columns[(adds if adds.any() else ~blank).argmax()]
                 raise InputError(
                     f"{table.source}: row {table.rows[row]} "

@@ -234,6 +234,10 @@ def test_a_row_that_is_central_by_its_nature_is_data(rows):
     assert np.array_equal(read_numbers(pd.DataFrame(values)).values, values)
 
 
+def test_a_row_that_has_a_class_is_data_wherever_it_lies(saved):
+    assert play(saved("x,label\n1.2345,no\n9.8765,yes\n4.4444,no\n5.1851,yes\n")).rounds == 4
+
+
 def test_a_row_of_averages_is_told_by_its_caption(saved):
     with pytest.raises(InputError, match=r"row 5 \('Average'\)"):
         read_numbers(saved(",a\nMon,1\nTue,2\nWed,6\nAverage,3\n"))
