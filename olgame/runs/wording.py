@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .records import Slot
-from .statistics import Growth, Summary
+if TYPE_CHECKING:  # They need NumPy, which `olgame --help` does not wait for.
+    from .records import Slot
+    from .statistics import Growth, Summary
 
 
 def setting(value: Any) -> str:
@@ -16,6 +17,6 @@ def settings(sweep: Mapping[str, Any]) -> str:
     return "".join(f", {key} = {setting(value)}" for key, value in sweep.items())
 
 
-def pairing(item: Slot | Summary | Growth, sweep: Mapping[str, Any] | None = None) -> str:
+def pairing(item: "Slot | Summary | Growth", sweep: Mapping[str, Any] | None = None) -> str:
     point = item.sweep if sweep is None else sweep
     return f"{item.player} against {item.adversary}{settings(point)}"

@@ -2,6 +2,8 @@
 
 import json
 import shlex
+import subprocess
+import sys
 
 import pytest
 from commands import exit_status
@@ -147,3 +149,10 @@ def test_list_shows_exactly_the_exported_strategies_and_the_shipped_scenarios(ca
         exported = {name.lower() for name in getattr(olgame, role).__all__} - {"wrapper"}
         assert {entry["kind"].replace("-", "") for entry in listing[role]} == exported
     assert [entry["kind"] for entry in listing["scenarios"]] == list(shipped_scenarios())
+
+
+def test_help_waits_for_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "olgame", "--help"]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    assert "typer" in done.stderr
+    assert "numpy" not in done.stderr
