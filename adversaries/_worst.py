@@ -32,7 +32,9 @@ def worst_of(game: Corruptible, plays: olgame.Plays) -> Any:
     if isinstance(game, olgame.Convex):
         return _Direction(game, past)
     space = game.outcome_space()
-    reach = 1.0 if isinstance(space, Labels) else getattr(game, "label_range", None) or 1.0
+    reach = 1.0
+    if isinstance(game, olgame.Regression | olgame.FiniteClass) and not isinstance(space, Labels):
+        reach = game.label_range or reach
     options = np.arange(space.count) if isinstance(space, Choices) else np.array([-reach, reach])
     announced = "mean" if plays == "draw" and not isinstance(game, olgame.Regression) else plays
     return _Costliest(options, game.rules(announced), past)

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -36,7 +36,7 @@ class Corrupt(Wrapper):
 
     def start(self, game: olgame.Game, rng: np.random.Generator) -> None:
         super().start(game, rng)
-        self.game: Any = game
+        self.game = cast(Corruptible, game)
         self.spent = 0
 
     def meet(self, plays: olgame.Plays, clone: Callable[[], olgame.Player]) -> None:

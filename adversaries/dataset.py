@@ -43,7 +43,8 @@ class Dataset(Replayer, ExampleSource):
         if isinstance(game, olgame.Multiclass):
             task, classes = "multiclass", game.classes
         data = read_examples(self, task, rounds, classes)
-        if data.cut and getattr(game, "dim", None) not in (None, data.x.shape[1]):
+        stated = game.dim if isinstance(game, olgame.VectorGame) else None
+        if data.cut and stated not in (None, data.x.shape[1]):
             data = read_examples(self, task)  # LIBSVM's highest index may come later.
         self.class_count = len(data.class_names)
         held_out = None if data.test_x is None else (data.test_x, data.test_y)

@@ -43,8 +43,10 @@ class Drift(olgame.Adversary):
         self.form: Any
         if isinstance(game, olgame.Experts):
             self.form = _Losses(game, self.gap, rng)
+        elif isinstance(game, olgame.Convex):
+            self.form = _Points(game, rng)
         else:
-            self.form = (_Points if isinstance(game, olgame.Convex) else _Examples)(game, rng)
+            self.form = _Examples(game, rng)
         self.target, self.origin, self.goal = np.zeros((3, len(self.form.move)))
         self.form.choose(self.goal, self.origin)
         self.path = 0.0
@@ -94,8 +96,8 @@ class _Losses(olgame.Component):
 class _OnASphere(olgame.Component):
     """The target is a unit vector, which turns by a right angle in each period."""
 
-    def __init__(self, game: Any, rng: np.random.Generator) -> None:
-        self.move, self.radius, self.rng = np.zeros(game.dim), float(game.radius), rng
+    def __init__(self, game: olgame.Convex | olgame.VectorGame, rng: np.random.Generator) -> None:
+        self.move, self.radius, self.rng = np.zeros(game.dim), float(game.radius or 1), rng
 
     def choose(self, goal: Any, origin: Any) -> None:
         self.draw(goal, 1.0)
@@ -115,7 +117,7 @@ class _OnASphere(olgame.Component):
 class _Points(_OnASphere):
     """Half of each vector points to the target, or for a linear loss away, and half is random."""
 
-    def __init__(self, game: Any, rng: np.random.Generator) -> None:
+    def __init__(self, game: olgame.Convex, rng: np.random.Generator) -> None:
         super().__init__(game, rng)
         self.pull = self.radius / 2 * (-1.0 if game.loss == "linear" else 1.0)
 
@@ -130,10 +132,11 @@ class _Points(_OnASphere):
 
 @olgame.compiled
 class _Examples(_OnASphere):
-    def __init__(self, game: Any, rng: np.random.Generator) -> None:
+    def __init__(self, game: olgame.VectorGame, rng: np.random.Generator) -> None:
         super().__init__(game, rng)
-        self.signed = isinstance(game, olgame.Classification)
-        self.scale = 1.0 if self.signed else game.label_range / self.radius
+        self.signed, self.scale = isinstance(game, olgame.Classification), 1.0
+        if isinstance(game, olgame.Regression) and game.label_range is not None:
+            self.scale = game.label_range / self.radius
 
     def show(self) -> Any:
         self.draw(self.move, self.radius)

@@ -26,7 +26,7 @@ class Forecasts(Replayer, ForecastSource):
         default=None, validator=attrs.validators.optional(validators.one_of("absolute", "square"))
     )
 
-    def record(self, game: Any) -> Recording:
+    def record(self, game: olgame.Game) -> Recording:
         if not isinstance(game, olgame.Forecasting):
             return self._errors(game)
         if self.loss not in (None, game.loss):

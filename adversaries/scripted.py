@@ -70,7 +70,7 @@ class Scripted(olgame.Adversary):
 
     def settle(self, game: olgame.Game) -> olgame.Game:
         given = self.outcomes if self.inputs is None else self.inputs
-        shape = np.array(given, object).shape if getattr(game, "dim", 0) is None else ()
+        shape = (given if isinstance(given, np.ndarray) else np.array(given, object)).shape
         return game.with_defaults(dim=shape[1]) if len(shape) == 2 and shape[1] else game
 
     def start(self, game: olgame.Game, rng: np.random.Generator) -> None:

@@ -23,6 +23,10 @@ _GENERATORS = random.Random | np.random.RandomState | np.random.Generator
 _LEAST_PROBABILITY = 1e-15
 
 
+def class_count(game: olgame.Game) -> int:
+    return outcomes.count if isinstance(outcomes := game.outcome_space(), Choices) else 2
+
+
 class Borrowed(olgame.Player):
     """A subclass speaks to the library, in classes from 0. The labels -1 and +1 are 0 and 1."""
 
@@ -59,8 +63,10 @@ class Borrowed(olgame.Player):
     def start(self, game: olgame.Game, rng: np.random.Generator) -> None:
         outcomes = game.outcome_space()
         self.binary, self.bias = isinstance(outcomes, Labels), game.bias
-        self.classes = getattr(outcomes, "count", 2) if self.classifies() else 0
-        self.wants_labels = getattr(game, "loss", None) == "zero-one"
+        self.classes = class_count(game) if self.classifies() else 0
+        self.wants_labels = (
+            isinstance(game, olgame.LinearGame | olgame.Multiclass) and game.loss == "zero-one"
+        )
         self.trained, copies = False, dict[int, Any]()
         self.learner = copy.deepcopy(self.given, copies)
         for part in copies.values():

@@ -5,8 +5,9 @@ import attrs
 import numpy as np
 
 import olgame
+from olgame.spaces import Vectors
 
-from ._libraries import Borrowed, log_probabilities
+from ._libraries import Borrowed, class_count, log_probabilities
 
 
 @attrs.define(eq=False)
@@ -35,9 +36,9 @@ class River(Borrowed):
     def refusal(self, game: olgame.Game) -> str | None:
         if reason := super().refusal(game):
             return reason
-        if getattr(game.outcome_space(), "count", 2) > 2 and not self.given._multiclass:
+        if class_count(game) > 2 and not self.given._multiclass:
             return f"{self.given} knows two classes only. Wrap it in River's OneVsRestClassifier"
-        dim = getattr(game.input_space(), "dim", 0) - game.bias
+        dim = inputs.dim - game.bias if isinstance(inputs := game.input_space(), Vectors) else 0
         if self.features is not None and not len(self.features) == len({*self.features}) == dim:
             return f"`features` must be {dim} different names, one for each entry of an input"
         return None

@@ -4,8 +4,9 @@ import attrs
 import numpy as np
 
 import olgame
+from olgame.spaces import Choices
 
-from ._libraries import Borrowed, log_probabilities
+from ._libraries import Borrowed, class_count, log_probabilities
 
 
 @attrs.define(eq=False)
@@ -41,8 +42,9 @@ class ScikitLearn(Borrowed):
     def refusal(self, game: olgame.Game) -> str | None:
         if (reason := super().refusal(game)) or not hasattr(self.given, "classes_"):
             return reason
-        known, count = self.given.classes_.tolist(), getattr(game.outcome_space(), "count", None)
-        fits = len(known) == 2 if count is None else known == [*range(count)]
+        known, outcomes = self.given.classes_.tolist(), game.outcome_space()
+        numbered = isinstance(outcomes, Choices)
+        fits = known == [*range(class_count(game))] if numbered else len(known) == 2
         return None if fits else f"it was trained on other classes than the game's: {known}"
 
     def start(self, game: olgame.Game, rng: np.random.Generator) -> None:

@@ -101,7 +101,7 @@ class _Hints:
     def __init__(self, game: olgame.Game, aims: Numbers | Vectors) -> None:
         self.width, self.outcomes = getattr(aims, "dim", 1), game.outcome_space()
         self.panel = self.objective = None
-        self.bandit = getattr(game, "feedback", None) == "bandit"
+        self.bandit = isinstance(game, olgame.PanelGame) and game.feedback == "bandit"
         if isinstance(game, olgame.PanelGame) and aims == Simplex(game.expert_count):
             self.panel = game.panel()
         elif isinstance(game, olgame.ObjectiveGame) and isinstance(aims, Region):

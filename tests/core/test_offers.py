@@ -1,7 +1,9 @@
 """A game that makes an offer gets the players that need it, their guarantees and a comparator."""
 
 import itertools
+import re
 import typing
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -214,3 +216,11 @@ def test_the_search_keeps_inputs_within_their_region():
 
     found = olgame.falsify(Boxed(), players.GradientDescent(), rounds=5, budget=80, compiled=False)
     assert found[0].status == "not-refuted"
+
+
+def test_no_built_in_strategy_probes_a_game_or_takes_it_untyped():
+    folders = [Path(package.__file__).parent for package in (olgame.players, olgame.adversaries)]
+    sources = {path.name: path.read_text("utf-8") for at in folders for path in at.glob("*.py")}
+    assert {"perceptron.py", "dyadic.py"} <= sources.keys()
+    probe = re.compile(r"(has|get)attr\((self\.)?game\b|\bgame: Any|\bgame\.kind (==|!=|in|not)")
+    assert [name for name, source in sources.items() if probe.search(source)] == []
