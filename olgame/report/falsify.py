@@ -311,6 +311,8 @@ def _move(move: Any, beside: float = 0.0) -> str:
         size = max((abs(entry) for entry in move if isinstance(entry, int | float)), default=0)
         shown = [_move(entry, size) for entry in move[:_COORDINATES_IN_A_CELL]]
         return f"({', '.join(shown + ['…'] * (len(move) > len(shown)))})"
+    if isinstance(move, bool):
+        return str(move).lower()
     if isinstance(move, int | float):
         return number(move, beside=beside)
     return "not finite" if move is None else str(move)

@@ -36,7 +36,7 @@ def ruling(climber: Climber, finalists: list[Trial], shorter: Sequence[Trial]) -
     figures = _figures(finalists[0], bench) if finalists else inapplicable(bench)
     suspects = [t for t in (*shorter, *finalists) if t.bound.needs_repeats and t.excess > 0]
     violation = confirmed(climber, suspects)
-    if not violation and finalists and finalists[0] in suspects:
+    if not violation and figures["status"] == "not-refuted" and finalists[0] in suspects:
         figures |= _unproven(finalists[0], bench.unsound)
     return figures | violation | {"rounds": bench.arena.horizon}
 

@@ -1,4 +1,5 @@
 import random
+import re
 
 import attrs
 import numpy as np
@@ -48,6 +49,16 @@ def test_a_false_claim_is_refuted_and_run_agrees(game, adversary, rounds, bound,
     assert ("betting test" in found["reason"]) == found["in_expectation"]
     replay = tmp_path / "out" / found["replay"]
     assert exit_status("run", str(replay), "--out", str(tmp_path / "run"), "--no-report") == 1
+
+
+def test_an_escaping_players_keys_are_printed_as_a_scenario_gives_them(tmp_path, capsys):
+    claim = {"name": "more", "kind": "lower", "value": "1.001 * 15 / 16", "every_prefix": False}
+    table = {"rounds": 6, "game": EXPERTS, "adversaries": ["minimax"], "conjectures": [claim]}
+    (file := tmp_path / "claim.toml").write_text(
+        tomli_w.dumps(table | {"falsify": {"budget": 50, "bound": "more"}})
+    )
+    assert exit_status("falsify", str(file), "--out", str(tmp_path / "out"), "--no-report") == 1
+    assert re.search("kind = minimax, .*randomise = (true|false)", capsys.readouterr().out)
 
 
 def test_a_fixed_sequence_is_learnt_by_heart():
