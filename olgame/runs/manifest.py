@@ -1,5 +1,6 @@
 """run.json, which says what a stored run is, and how two runs differ."""
 
+import functools
 import hashlib
 import json
 import platform
@@ -27,9 +28,7 @@ class DamagedManifest(InputError):
 def manifest_of(
     command: str, scenario: Scenario, cases: list[Case], sources: Sources, planned: int
 ) -> dict[str, Any]:
-    from importlib.metadata import version
-
-    versions = {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES}
+    versions = _versions()
     # Nothing tells whether an object will play as it did, so such a run is never resumed.
     as_given = command == "risk" or scenario.holds_objects
     asked = (
@@ -50,6 +49,13 @@ def manifest_of(
         "fingerprints": fingerprints,
     }
     return dict(json.loads(json.dumps(manifest, default=str)))
+
+
+@functools.cache  # Reading them outlasts a small run, and what is imported does not change.
+def _versions() -> Mapping[str, str]:
+    from importlib.metadata import version
+
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
 
 
 def name_of(scenario: Scenario) -> str:
