@@ -17,3 +17,14 @@ def data_dir():
     if not folder:
         pytest.skip("OLGAME_DATA does not name a folder of public data sets")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def no_pdfs(monkeypatch):
+    """A report's figures are drawn as PNG alone, since a PDF more than doubles the time."""
+    from olgame.report import folder, stills
+
+    def files_of(chart, *forms):
+        return stills.files_of(chart, *forms[:1])
+
+    monkeypatch.setattr(folder, "files_of", files_of)

@@ -40,7 +40,7 @@ def blocks_of(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if {"python", "console"} & dict(blocks_of(page)).keys()]
 )
-def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch):
+def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch, no_pdfs):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     module = types.ModuleType("manual")

@@ -110,7 +110,7 @@ def test_a_stopped_run_opens_with_the_matches_that_it_has():
         ("second/prove", "proof-gradient-descent.json"),
     ],
 )
-def test_a_stored_run_is_drawn_and_left_as_it_was(name, shown):
+def test_a_stored_run_is_drawn_and_left_as_it_was(name, shown, no_pdfs):
     before = {file: file.read_bytes() for file in Path(name).rglob("[!.]*.*")}
     assert exit_status("report", name) == 0
     assert shown in html.unescape(Path(name, "report.html").read_text(encoding="utf-8"))

@@ -28,10 +28,11 @@ def matches_of(regrets, **swept):
                     loss=regret + 7,
                     comparator=Comparator("best", 7),
                 )
+                for repeat, regret in enumerate(row[start : start + 8], start)
             ]
         )
         for rounds, row in zip(HORIZONS.tolist(), regrets, strict=True)
-        for repeat, regret in enumerate(row)
+        for start in range(0, len(row), 8)
     ]
 
 
