@@ -78,6 +78,17 @@ def test_a_mistake_bound_is_vacuous_until_there_are_more_rounds(read, rounds, wo
     assert (row[1].text, row[3].text) == ("updates ≤ 25", word)
 
 
+@pytest.mark.parametrize(("rounds", "word"), [(11, "vacuous"), (13, "holds")])
+def test_one_against_the_rest_may_update_every_class_in_a_round(read, rounds, word):
+    # Each of 3 axes has the margin 1/√3 against the others, and R = 2, so the bound is 3·12.
+    inputs = [*np.eye(3).tolist(), [2, 0, 0]]
+    axes = {"kind": "replay", "inputs": inputs, "outcomes": [0, 1, 2, 0], "passes": 4}
+    player = {"kind": "multiclass-perceptron", "one_vs_rest": True}
+    page = read(rounds=rounds, game="multiclass", players=[player], adversaries=[axes])
+    (row,) = next(one for one in page.blocks["Bounds"] if one.name == "radius-margin").table.rows
+    assert (row[1].text, row[3].text) == ("updates ≤ 36", word)
+
+
 def test_a_conjecture_leads_whatever_its_name(read):
     conjecture = {"name": "mine: at most 9", "value": 9, "limits": "mistakes"}
     page = read(rounds=20, adversaries=["margin"], conjectures=[conjecture], **CLASSIFIER).page

@@ -5,7 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import olgame
+from olgame.report import folder, matches
 
 NOISY = {
     "rounds": 300,
@@ -48,3 +51,19 @@ def test_a_stored_study_shows_its_figures_in_a_notebook(store):
 
 def test_printing_a_result_loads_nothing_that_draws_a_page(tmp_path):
     subprocess.run([sys.executable, "-c", COMMANDS], check=True, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("flags", "built"), [("--out o --csv", 1), ("--out o --json", 1), ("--json", 0)]
+)
+def test_a_command_builds_its_page_at_most_once(command, monkeypatch, flags, built):
+    runs, page = [], matches.page
+    monkeypatch.setattr(matches, "page", lambda run: runs.append(run) or page(run))
+    monkeypatch.setattr(folder, "files_of", lambda chart, *forms: {})
+    brief = "--set", "rounds=3", "--set", "compiled=false"
+    assert command("run", "leader-fails", *brief, *flags.split()) == 0
+    assert len(runs) == built
+    if built:
+        first = Path("o/report.html").read_bytes()
+        assert command("report", "o") == 0
+        assert Path("o/report.html").read_bytes() == first

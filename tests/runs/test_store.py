@@ -14,6 +14,7 @@ from filelock import FileLock
 
 import olgame
 from olgame.runs import progress
+from olgame.runs.records import restore
 from olgame.runs.store import Folder
 from olgame.scenario import read_scenario
 
@@ -222,3 +223,12 @@ def test_other_commands_store_a_document(cli, study):
     run = olgame.load(folder)
     assert (run.command, run.as_dict()) == ("falsify", {"ratio": 0.5})
     assert "made by `olgame falsify`" in cli("--out", "stored").err
+
+
+def test_a_verdict_stored_without_its_part_has_it_from_its_name():
+    study = {"game": {"kind": "matrix", "losses": [[0, 1], [1, 0]]}, "rounds": 3, "compiled": False}
+    (match,) = olgame.run(study | {"players": ["hedge"], "adversaries": ["learner"]}).matches
+    plain = match.as_dict()
+    parts = [bound.pop("of_part") for bound in plain["bounds"]]
+    assert {*parts} == {None, "column"}
+    assert [verdict.of_part for verdict in restore(plain).bounds] == parts
