@@ -25,7 +25,11 @@ def replayed(bench: Bench, candidate: Candidate, seed: int | None = None) -> Tri
         return None
     if verdict.violated_at < trial.match.rounds:
         # The last round is the one prefix that every later check is sure to look at.
-        return replayed(bench, candidate[: verdict.violated_at], trial.seed)
+        if cut := replayed(bench, candidate[: verdict.violated_at], trial.seed):
+            return cut
+        # A bound that reads its claimant's state is another bound in a shorter match.
+        if (verdict := trial.match.check(trial.bound, ())).violated_at is None:
+            return None
     luck = ", in a match of chance. A claim about the mean needs in_expectation"
     return attrs.evolve(trial, reason=f"{verdict.reason}{luck * bench.arena.is_lucky(candidate)}")
 

@@ -35,7 +35,7 @@ def ruling(climber: Climber, finalists: list[Trial], shorter: Sequence[Trial]) -
             bench.scan(trial, in_full=True)
     figures = _figures(finalists[0], bench) if finalists else inapplicable(bench)
     suspects = [t for t in (*shorter, *finalists) if t.bound.needs_repeats and t.excess > 0]
-    violation = confirmed(climber, suspects)
+    violation = confirmed(climber, suspects, finalists[:1])
     if not violation and figures["status"] == "not-refuted" and finalists[0] in suspects:
         figures |= _unproven(finalists[0], bench.unsound)
     return figures | violation | {"rounds": bench.arena.horizon}
@@ -47,12 +47,15 @@ def inapplicable(bench: Bench) -> dict[str, Any]:
     return {"status": "not-applicable", "reason": f"{tried} tried, {reason.rstrip('.')}"}
 
 
-def confirmed(climber: Climber, suspects: Iterable[Trial] = ()) -> dict[str, Any]:
+def confirmed(
+    climber: Climber, suspects: Iterable[Trial] = (), uncut: Iterable[Trial] = ()
+) -> dict[str, Any]:
     """The first suspect that the bets refute, or else the bench's breach, made plain."""
     bench = climber.bench
     found = next(filter(None, (bet_on(bench, trial.candidate) for trial in suspects)), None)
     if bench.breach and not found:
-        found = replayed(bench, bench.breach.candidate, bench.breach.seed)
+        again = (replayed(bench, t.candidate, t.seed) for t in (bench.breach, *uncut))
+        found = next(filter(None, again), None)
     if found is None:
         reason = "a match broke it once, but not when it was played again"
         return {"status": "inconclusive", "reason": reason} if bench.breach else {}

@@ -124,7 +124,7 @@ def _search(
         # Past the budget come fresh runs and shrinking, whose length is not known.
         budget = settings.budget * len(ways.get("horizons") or [0])
         doing = "Searching" if spent <= budget else "Examining"
-        progress(f"{doing} {entry.name}: {name}", spent / budget % 1)
+        progress(f"{doing} {entry.name}: {name}, match {spent:,}", spent / budget % 1)
 
     return falsify(
         case.game,

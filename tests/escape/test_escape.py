@@ -194,3 +194,41 @@ class Unseeded(Morse):
 def test_bad_input_is_refused(adversary, options, error, message):
     with pytest.raises(error, match=message):
         falsify(TWO, adversary, **options)
+
+
+class Boastful(olgame.Adversary):
+    """Its claim is true of its first ten rounds, as they end, and false of twenty."""
+
+    oblivious = True
+
+    def start(self, game, rng):
+        self.answers = 0
+
+    def answer(self, t, prediction):
+        self.answers += 1
+        return np.eye(2)[t % 2]
+
+    def bounds(self, game, plays):
+        return [Bound("late", lambda _: 2.0 * max(self.answers, 10) - 25, every_prefix=True)]
+
+
+class Tiring(olgame.players.Hedge):
+    def start(self, game, rng):
+        super().start(game, rng)
+        self.updates = 0
+
+    def update(self, x, prediction, outcome):
+        super().update(x, prediction, outcome)
+        self.updates += 1
+
+    def guarantees(self, game):
+        return [Bound("late", lambda _: 45.0 - 3 * max(self.updates, 5))]
+
+
+@pytest.mark.parametrize("claimant", [Boastful(), Tiring()])
+def test_a_claim_that_reads_its_makers_state_is_refuted_by_a_match_that_replays(claimant):
+    [finding] = falsify(TWO, claimant, 20, budget=60, compiled=False)
+    assert finding.status == "violated"
+    found = finding.counterexample
+    again = olgame.play(TWO, found.player, found.adversary, found.rounds, compiled=False)
+    assert [verdict.status for verdict in again.bounds if verdict.name == "late"] == ["violated"]
