@@ -11,8 +11,6 @@ from ..base.asking import announced
 from ..base.progress import Progress
 from ..report.text import legible
 
-"""Is told what is going on, and the share of it that is done."""
-
 _SECONDS_BETWEEN_LINES = 10.0
 
 

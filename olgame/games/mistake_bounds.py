@@ -98,7 +98,6 @@ def multiclass_mistake_bounds(kernel: Any, margin: float, one_vs_rest: bool) -> 
         hypotheses="‖x‖ ≤ R, and each class has a margin γ > 0 against the rest"
         if one_vs_rest
         else "‖x‖ ≤ R, and weights of norm 1 put the true class ahead by γ > 0 in every round",
-        span=(lambda prefix: (0, prefix.game.classes * prefix.rounds)) if one_vs_rest else None,
         details=details,
     )
     hinge = Bound(

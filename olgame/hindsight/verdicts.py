@@ -234,8 +234,8 @@ def final_figures(bound: Bound, final: Reading) -> dict[str, Any]:
 
 def _ceiling(bound: Bound, final: Reading) -> float | None:
     prefix, game = final.prefix, final.prefix.game
-    if bound.limits == "updates" and bound.span:  # Without one, there is at most one a round.
-        return most if math.isfinite(most := float(bound.span(prefix)[1])) else None
+    if bound.limits == "updates" and game.kind == "multiclass":  # One round may update them all.
+        return float(game.classes * prefix.rounds)
     if bound.observed is not None or bound.limits != "regret":
         return None
     zero_one = game.kind == "thresholds" or getattr(game, "loss", None) == "zero-one"

@@ -39,7 +39,8 @@ class Shifting(Notion):
             if end:
                 expert, since = trail[end - 1, layer]
                 experts[since:end], end = expert, since
-        name = f"sequences of experts with at most {self.switches:,} switches"
+        name = f"sequences of experts with at most {self.switches:,} switch"
+        name += "es" * (self.switches != 1)
         return Comparator(name, best[-1], action=experts)
 
     def regrets(self, prefix: Prefix) -> Floats:

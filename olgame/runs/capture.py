@@ -62,7 +62,7 @@ def regret_trace(curve: Curve) -> Trace:
     """Regret as `observed`, and the other end of its range as `values`."""
     kept = drawn_places(len(curve.rounds))
     loss, best, lower = curve.loss[kept], curve.best[kept], curve.lower[kept]
-    doubtful = (best - lower > 1e-6 * np.maximum(1.0, np.abs(best))).any()
+    doubtful = (best - lower > 1e-6 * np.abs(best)).any()
     return Trace(curve.rounds[kept], loss - (lower if doubtful else best), loss - best)
 
 

@@ -3,12 +3,14 @@
 import math
 import re
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import olgame
 from olgame.report.symbols import where
+from olgame.runs.capture import regret_trace
 
 EXPERTS = {"game": {"kind": "experts", "experts": 2}, "adversaries": ["alternating"]}
 CLASSIFIER = {"game": "classification", "players": ["perceptron"]}
@@ -179,3 +181,22 @@ def test_a_slope_is_drawn_only_where_a_curve_ends_straight(read):
 
     assert slopes([[0, 1]] * 200) == ["slope 1.00"]
     assert slopes([[0, 1]] + [[0, 0]] * 150 + [[0, 1]] * 49) == []
+
+
+def test_a_conjecture_that_one_against_the_rest_could_break_is_not_vacuous(read, capsys):
+    axes = {"kind": "replay", "inputs": np.eye(3).tolist(), "outcomes": [0, 1, 2], "passes": 4}
+    player = {"kind": "multiclass-perceptron", "one_vs_rest": True}
+    guess = {"name": "twenty", "value": 20, "limits": "updates"}
+    shown = read(game="multiclass", players=[player], adversaries=[axes], conjectures=[guess])
+    claim = next(claim for claim in shown.blocks["Bounds"] if claim.name == "twenty")
+    assert [row[3].text for row in claim.table.rows] == ["holds"]
+
+
+@pytest.mark.parametrize("scale", [1, 1e-12])
+def test_a_curve_is_drawn_as_a_range_however_small_the_losses(scale):
+    rounds = np.arange(1, 4)
+    totals = {"loss": 3 * rounds * scale, "best": 2 * rounds * scale, "lower": rounds * scale}
+    trace = regret_trace(SimpleNamespace(rounds=rounds, **totals))
+    assert np.array([trace.observed, trace.values]) / scale == pytest.approx(
+        np.array([rounds, 2 * rounds])
+    )
