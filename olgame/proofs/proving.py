@@ -12,7 +12,6 @@ from ..base.errors import InputError
 from ..base.limits import check_rounds
 from ..base.progress import Progress
 from ..engine.match import Match
-from ..exact.solving import solve
 from ..games.classification import Classification
 from ..games.convex import Convex
 from ..protocol.bounds import Bound
@@ -75,6 +74,8 @@ class Proof:
     @functools.cached_property
     def minimax(self) -> float | None:
         """The least worst case of any player, where that is known exactly."""
+        from ..exact.solving import solve  # It loads numba, which few proofs need.
+
         game: Any = self._game
         if self.method == "sdp":
             game = with_state(game, dim=game.dim or self.rounds + 1, radius=game.radius or 1.0)
