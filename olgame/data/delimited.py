@@ -18,12 +18,13 @@ from pyarrow import csv as arrow
 
 from ..base.arrays import Integers
 from ..base.errors import InputError
+from .assembly import assembled
 from .cells import COMMON_GAP, COMMON_GAPS, as_arrow, is_word, matches, to_numbers
 from .files import File
 from .headers import has_header, thousands_in_doubt
 from .layout import TableLayout
 from .roles import decide_roles
-from .tables import Table, assembled
+from .tables import Table
 
 # Blank lines, Excel's line that names the delimiter, and comments.
 _PREAMBLE = re.compile(r"(?:[ \t,;]*\n|sep=([\t;,|]).*\n|#+(\n| .*\n))*")
@@ -196,7 +197,9 @@ def _parse(
             decimal_point="," if layout.decimal_comma else ".",
         ),
     )
-    return pa.RecordBatch.from_arrays([column.combine_chunks() for column in table], [*types])
+    return pa.RecordBatch.from_arrays(
+        [column.combine_chunks() for column in table.columns], [*types]
+    )
 
 
 def _ragged(row: Any, mark: str, start: int, top: int) -> str:

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from ..base import intake
 from ..base.errors import InputError
 from ..base.limits import check_memory
+from .assembly import FEWER, assembled
 from .files import File, opened
 from .layout import TableLayout
 from .libsvm import Rows, is_libsvm, read_libsvm
-from .tables import FEWER, Table, assembled
+from .tables import Table
 
 Source: TypeAlias = str | os.PathLike[str] | intake.Frame
 

@@ -1,7 +1,7 @@
 """A table's cells, from whichever format, and the messages that name one of them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,8 @@ from numpy.typing import NDArray
 
 from ..base.arrays import Floats, Integers
 from ..base.errors import InputError, suggest
-from ..base.limits import MAX_BYTES, check_memory
-from .cells import MISSING, NUMBER_LIKE, as_arrow, as_flags, as_numpy, is_word, matches, to_numbers
+from .cells import MISSING, NUMBER_LIKE, as_arrow, as_flags, as_numpy, is_word, matches
 from .layout import ColumnKey, TableLayout
-
-FEWER = "Play fewer rounds, or save fewer columns."
 
 
 @attrs.frozen(eq=False)
@@ -27,6 +24,7 @@ class Table:
     names: list[str]
     values: Floats  # NaN for a cell that is no number
     text: dict[int, Any]  # of each column that has such a cell; null where `values` says it all
+    holes: dict[int, NDArray[np.bool_]]  # where those columns have NaN, as they are slow to scan
     rows: Integers  # each row's number in the source
     cut: bool  # whether reading stopped before the end
     doubts: dict[int, int] = attrs.Factory(dict)  # by column, a row whose point may group digits
@@ -88,8 +86,7 @@ class Table:
         """The rows in which this column has no value."""
         if j not in self.text:
             return np.zeros(len(self.rows), np.bool_)
-        unwritten = as_flags(self.text[j].is_null()) & np.isnan(self.values[:, j])
-        return matches(self.text[j], MISSING) | unwritten
+        return matches(self.text[j], MISSING) | as_flags(self.text[j].is_null()) & self.holes[j]
 
     def complete(
         self,
@@ -105,7 +102,7 @@ class Table:
         for j in self.text.keys() & {*numeric, *wordy}:
             missing = self.missing(j)
             gaps |= (lacking := missing & ~(optional or {}).get(j, np.False_))
-            wrong = matches(self.text[j], "\n") if j in wordy else np.isnan(self.values[:, j])
+            wrong = matches(self.text[j], "\n") if j in wordy else self.holes[j]
             wrong = wrong & ~missing | lacking & (not self.layout.drop_missing)
             faults += [(int(wrong.argmax()), j)] * bool(wrong.any())
         if faults:
@@ -176,70 +173,13 @@ class Table:
             for mark in sorted(set(cell) & {"." if self.layout.decimal_comma else ","}):
                 advice = f'Set decimal = "{mark}" or thousands = "{mark}", whichever it marks.'
             return f"{shown} is not a plain number. {advice}"
-        if np.isnan(self.values[:, j]).all():
+        if self.holes[j].all():
             return (
                 f"{shown} is not a number, nor is the rest of the column. Leave it out with "
                 f"ignore_columns = [{key}]. In a data set with inputs, one_hot = [{key}] encodes "
                 f"it, and label = {key} takes it for the classes."
             )
         return f"{shown} is not a finite number."
-
-
-def assembled(
-    source: str,
-    names: Sequence[str],
-    batches: Iterable[tuple[Any, Integers]],
-    layout: TableLayout,
-    limit: int | None,
-    expected: int,
-) -> Table:
-    """From Arrow batches of floats and strings, up to `limit` of about `expected` rows."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    # Rows that are never written take no memory, where joining the batches would take twice.
-    room = min(expected, limit or expected, MAX_BYTES // (8 * len(names) or 1))
-    values, numbered, texts, count = np.empty((room, len(names))), [], [], 0
-    wordy: set[int] = set()
-    for batch, rows in batches if names else ():
-        if not len(rows := rows[: limit and limit - count]):
-            continue
-        start, count = count, count + len(rows)
-        check_memory(count * len(names), f"{source}: its numbers", FEWER)
-        if count > len(values):
-            values, full = np.empty((count + start, len(names))), values
-            values[:start] = full[:start]
-        columns, own = batch[: len(rows)].columns, {}
-        for j, column in enumerate(columns):
-            if j in wordy and column.type == pa.string():  # These are never played as numbers.
-                own[j] = pc.utf8_trim_whitespace(column)
-                columns[j] = pa.nulls(len(rows), pa.float64())
-            elif column.type == pa.string():
-                numbers, own[j] = to_numbers(column, layout)
-                columns[j] = as_arrow(numbers)
-                if not start and np.isnan(numbers).all() and is_word(own[j][0].as_py()):
-                    wordy.add(j)
-        block = values[start:count]
-        block[:] = pa.RecordBatch.from_arrays(columns, names).to_tensor(null_to_nan=True)
-        for j in np.flatnonzero(~np.isfinite(block).all(axis=0)).tolist():
-            if np.isinf(block[:, j]).any():
-                block[:, j], own[j] = to_numbers(as_arrow(block[:, j]).cast("string"), layout)
-            own.setdefault(j, pa.nulls(len(rows), pa.string()))
-        texts.append({j: text for j, text in own.items() if text is not None})
-        numbered.append(rows)
-        if count == limit:
-            break
-    if not count:
-        raise InputError(f"{source}: has a header but no rows of data.")
-    text = {
-        j: pa.chunked_array(
-            own[j] if j in own else pa.nulls(len(rows), pa.string())
-            for own, rows in zip(texts, numbered, strict=True)
-        )
-        for j in set().union(*texts)
-    }
-    rows = np.concatenate(numbered)
-    return Table(source, layout, [*names], values[:count], text, rows, count == limit)
 
 
 def noted(source: str, remark: str) -> str:

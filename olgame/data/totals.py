@@ -20,15 +20,15 @@ def refuse_totals(table: Table, columns: list[int]) -> None:
     if count < 3 or not table.layout.check_totals:
         return
     with np.errstate(all="ignore"):
-        whole, filled = np.ones(count) @ values, np.full(len(table.names), count)
-        for j in table.text.keys() & set(columns):
-            present = values[:, j][~np.isnan(values[:, j])]
-            whole[j], filled[j] = present.sum(), len(present)
+        gappy = table.text.keys() & set(columns)
+        filled = np.array([count - table.holes[j].sum() if j in gappy else count for j in columns])
+        parts = np.array_split(values, values.size // 2**16 + 1)  # as nansum makes a copy
+        whole = sum((np.nansum(part, axis=0) for part in parts), np.zeros(len(table.names)))
         for row in (0, *(() if table.cut else range(max(count - 4, 2), count))):
             left_out = values[row:, columns] if row else values[:1, columns]
             others = (values[:row] if row else values[1:])[:_ROWS_COMPARED, columns]
             given, sums = left_out[0], whole[columns] - np.nansum(left_out, axis=0)
-            means = sums / (filled[columns] - np.isfinite(left_out).sum(axis=0))
+            means = sums / (filled - np.isfinite(left_out).sum(axis=0))
             adds = np.isclose(given, sums, rtol=1e-3, atol=0)
             averages = np.isclose(left_out, means, rtol=5e-3, atol=0)
             fits, blank = adds | averages[0], np.isnan(given)
@@ -43,7 +43,7 @@ def refuse_totals(table: Table, columns: list[int]) -> None:
                     for k in range(1, len(left_out))
                 )
                 found = np.count_nonzero(others[:, telling]) > 4 and closing and not alone
-            labelled = any(is_word(table.cell(row, j)) for j in table.text.keys() & set(columns))
+            labelled = any(is_word(table.cell(row, j)) for j in gappy)
             if not (found or labelled):
                 found = _is_average(given[~blank], means[~blank], others[:, ~blank])
             if found:
