@@ -82,3 +82,14 @@ def data_frame(columns: Any) -> Any:
     except ImportError:
         raise ImportError("to_pandas needs pandas: pip install pandas") from None
     return pandas.DataFrame(columns)
+
+
+def as_arrow(numbers: NDArray[Any], missing: NDArray[np.bool_] | None = None) -> Any:
+    """With nulls where `missing`. Arrow's own `array` imports pandas, which outlasts most runs."""
+    import pyarrow as pa
+
+    known = None
+    if missing is not None and missing.any():
+        known = pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    buffers = [known, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Integers
+from ..base.arrays import Integers, as_arrow
 from ..base.errors import InputError
 from ..base.limits import MAX_BYTES, check_memory
-from .cells import as_arrow, is_word, to_numbers
+from .cells import is_word, to_numbers
 from .layout import TableLayout
 from .tables import Table
 

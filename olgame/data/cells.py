@@ -60,17 +60,10 @@ def matches(text: Any, pattern: str) -> NDArray[np.bool_]:
     return as_flags(pc.is_in(text, found))
 
 
-# Arrow's own conversions import pandas, which takes longer than most files do.
 def as_numpy(numbers: Any) -> NDArray[Any]:
+    """Arrow's own `to_numpy` imports pandas, which takes longer than most files do."""
     return np.concatenate([np.from_dlpack(part) for part in getattr(numbers, "chunks", [numbers])])
 
 
 def as_flags(mask: Any) -> NDArray[np.bool_]:
     return as_numpy(mask.cast("uint8")).astype(np.bool_)
-
-
-def as_arrow(numbers: NDArray[Any]) -> Any:
-    import pyarrow as pa
-
-    content = pa.py_buffer(np.ascontiguousarray(numbers))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, content])

@@ -16,10 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow
 
-from ..base.arrays import Integers
+from ..base.arrays import Integers, as_arrow
 from ..base.errors import InputError
 from .assembly import assembled
-from .cells import COMMON_GAP, COMMON_GAPS, as_arrow, is_word, matches, to_numbers
+from .cells import COMMON_GAP, COMMON_GAPS, is_word, matches, to_numbers
 from .files import File
 from .headers import has_header, thousands_in_doubt
 from .layout import TableLayout

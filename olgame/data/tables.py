@@ -9,9 +9,9 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.arrays import Floats, Integers
+from ..base.arrays import Floats, Integers, as_arrow
 from ..base.errors import InputError, suggest
-from .cells import MISSING, NUMBER_LIKE, as_arrow, as_flags, as_numpy, is_word, matches
+from .cells import MISSING, NUMBER_LIKE, as_flags, as_numpy, is_word, matches
 from .layout import ColumnKey, TableLayout
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..base.arrays import is_sparse
+from ..base.arrays import as_arrow, is_sparse
 
 _INDICES, _WIDTH = ".indices", ".width"
 
@@ -43,11 +43,8 @@ def columns_of(table: Any) -> dict[str, Any]:
 
 
 def numbers(cells: Any) -> Any:
-    """With a null for NaN. Arrow's own `array` imports pandas, which outlasts most runs."""
-    cells, missing = np.ascontiguousarray(cells), np.isnan(cells)
-    known = pa.py_buffer(np.packbits(~missing, bitorder="little")) if missing.any() else None
-    buffers = [known, pa.py_buffer(cells)]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(cells.dtype), len(cells), buffers)
+    """With a null for NaN."""
+    return as_arrow(cells, np.isnan(cells))
 
 
 def lists(starts: Any, cells: Any) -> Any:
