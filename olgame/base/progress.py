@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[str, float], None]
+"""Is told what is going on, and the share of it that is done."""
 
 QUIET_SECONDS = 2.0
 _listener: ContextVar[Progress | None] = ContextVar("listener", default=None)

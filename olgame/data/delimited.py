@@ -127,7 +127,6 @@ def _batches(
             except pa.ArrowInvalid as error:
                 cause = _ragged(odd[-1], mark, start, top) if odd else f"is not a table ({error})."
                 raise InputError(f"{name}: {cause}") from None
-            plain[:] = [_is_plain(column[1:], layout) for column in cells.columns]
         count = len(cells) + len(odd)
         rows = np.delete(np.arange(start, start := start + count), [row.number - 1 for row in odd])
         if b'"' in content and len(rows):
@@ -136,6 +135,8 @@ def _batches(
         for column in cells.columns:
             blank = blank & matches(column, r"^\s*$") if blank.any() else blank
         yield cells.take(as_arrow(np.flatnonzero(~blank))) if blank.any() else cells, rows[~blank]
+        if slowly:  # Only now, as the reader may have had all the rows that it needs.
+            plain[:] = [_is_plain(column[1:], layout) for column in cells.columns]
 
 
 def _is_plain(column: Any, layout: TableLayout) -> bool:

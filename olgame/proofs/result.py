@@ -15,8 +15,6 @@ from ..scenario.catalogue import find
 PRECISION = 1e-6
 """The share by which two ends may differ and be called equal, or a proved bound be missed."""
 
-"""Is told what is going on, and the share of it that is done."""
-
 
 class OutOfReach(InputError):
     """No method covers this player in this game. The message says why, with the player's line."""

@@ -19,6 +19,8 @@ def page_of(run: Run) -> Page:
 
 def outcome_of(run: Run) -> Page:
     """A page with the verdict and the failures, and perhaps no more."""
+    if run.command != "run":
+        return page_of(run)
     from .matches import outcome
 
-    return outcome(run) if run.command == "run" else page_of(run)
+    return outcome(run)

@@ -183,7 +183,7 @@ def test_a_slope_is_drawn_only_where_a_curve_ends_straight(read):
     assert slopes([[0, 1]] + [[0, 0]] * 150 + [[0, 1]] * 49) == []
 
 
-def test_a_conjecture_that_one_against_the_rest_could_break_is_not_vacuous(read, capsys):
+def test_a_conjecture_that_one_against_the_rest_could_break_is_not_vacuous(read):
     axes = {"kind": "replay", "inputs": np.eye(3).tolist(), "outcomes": [0, 1, 2], "passes": 4}
     player = {"kind": "multiclass-perceptron", "one_vs_rest": True}
     guess = {"name": "twenty", "value": 20, "limits": "updates"}
